@@ -1,0 +1,38 @@
+//! The command line, and how a command's error is shown.
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use super::exit::Exit;
+use super::terminal;
+
+const EXIT_CODES: &str = "\
+Example:
+  ctfscore demo
+
+Exit codes: 0 done and clean, 1 findings, 2 bad usage, rubric or set-up, 3 not measured.";
+
+/// Scores security competitions in which points are earned by fixing vulnerable apps.
+#[derive(Parser)]
+#[command(name = "ctfscore", version, after_help = EXIT_CODES)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    List(super::list::Args),
+}
+
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::List(args) => args.run(),
+    };
+    let exit = outcome.unwrap_or_else(|error| {
+        terminal::show_error(&error);
+        Exit::Usage
+    });
+    ExitCode::from(exit as u8)
+}

@@ -1,0 +1,7 @@
+//! Scores security competitions in which points are earned by fixing vulnerable apps.
+//!
+//! `ARCHITECTURE.md` shows how the modules are layered.
+
+pub mod cli;
+pub mod net;
+pub mod rubric;

@@ -1,0 +1,113 @@
+//! Requests, responses and the one seam that they cross.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+use std::time::Duration;
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+use ureq::http::{HeaderMap, HeaderValue, Method, header};
+
+use super::Origin;
+
+/// The most that a decoded body may hold.
+pub const MAX_BODY: usize = 16 << 20;
+
+/// What servers refuse in a request line. `%` is left alone, so that nothing is encoded twice.
+const UNSENDABLE: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'#')
+    .add(b'<')
+    .add(b'>')
+    .add(b'\\')
+    .add(b'^')
+    .add(b'`')
+    .add(b'{')
+    .add(b'|')
+    .add(b'}');
+
+/// Carries one request to an app: the real client, a stub, or a mutant in front of the real client.
+pub trait Transport: Send + Sync {
+    fn send(&self, request: &Request, timeout: Duration) -> Result<Response, NetError>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub method: Method,
+    pub origin: Arc<Origin>,
+    /// The path, prefix included, and the query, ready for the request line.
+    pub target: String,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Request {
+    /// `path` must start with `/`: anything else could change the host once it is appended to the origin.
+    pub fn new(method: Method, origin: &Arc<Origin>, path: &str) -> Result<Self, NetError> {
+        if !path.starts_with('/') {
+            return Err(NetError::Unsendable(format!("the path {path:?} does not start with `/`")));
+        }
+        let mut target = origin.prefix().to_owned();
+        target.extend(utf8_percent_encode(path, UNSENDABLE));
+        Ok(Self { method, origin: origin.clone(), target, headers: HeaderMap::new(), body: Vec::new() })
+    }
+
+    pub fn url(&self) -> String {
+        [self.origin.root(), &self.target].concat()
+    }
+
+    /// The path as a manifest would write it: without the origin's prefix and the query.
+    pub fn path(&self) -> &str {
+        let path = self.target.split('?').next().unwrap_or_default();
+        path.strip_prefix(self.origin.prefix()).unwrap_or(path)
+    }
+
+    pub fn query(&self) -> &str {
+        self.target.split_once('?').map_or("", |(_, query)| query)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Response {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: Vec<u8>,
+    pub elapsed: Duration,
+}
+
+impl Response {
+    pub fn new(status: u16, content_type: &'static str, body: impl Into<Vec<u8>>) -> Self {
+        let headers = HeaderMap::from_iter([(header::CONTENT_TYPE, HeaderValue::from_static(content_type))]);
+        Self { status, headers, body: body.into(), elapsed: Duration::ZERO }
+    }
+
+    pub fn text(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.body)
+    }
+
+    /// Every value of a header, whatever the letter case of `name`.
+    pub fn header_values(&self, name: &str) -> impl Iterator<Item = Cow<'_, str>> + use<'_> {
+        self.headers.get_all(name).into_iter().map(|value| String::from_utf8_lossy(value.as_bytes()))
+    }
+
+    pub fn header(&self, name: &str) -> Option<Cow<'_, str>> {
+        self.header_values(name).next()
+    }
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum NetError {
+    /// The author's fault; every other kind is the app's.
+    #[error("{0}")]
+    Unsendable(String),
+    #[error("no answer within {} ms", .0.as_millis())]
+    Timeout(Duration),
+    #[error("cannot connect: {0}")]
+    Unreachable(String),
+    #[error("the app closed the connection")]
+    Reset,
+    #[error("the body is larger than 16 MiB")]
+    TooLarge,
+    #[error("not a usable HTTP answer: {0}")]
+    Garbled(String),
+}

@@ -1,0 +1,14 @@
+//! The network as a check sees it: a client pinned to the target's origins, and the callback listener.
+
+mod callback;
+mod client;
+mod jar;
+mod message;
+mod origin;
+
+pub use callback::{Callbacks, Hit, Reply, Trap};
+pub use client::{Client, REQUEST_TIMEOUT};
+pub use jar::Jar;
+pub use message::{MAX_BODY, NetError, Request, Response, Transport};
+pub use origin::{Origin, Origins};
+pub use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method, header};

@@ -1,0 +1,26 @@
+//! Manifests and ids: what is scored, for how many points, and by which check.
+
+mod boot;
+mod document;
+mod fields;
+mod folder;
+mod id;
+mod load;
+mod manifest;
+mod model;
+mod probes;
+mod problem;
+mod route;
+mod source;
+
+pub use boot::{Boot, Service};
+pub use document::Node;
+pub use fields::{Fields, Reader};
+pub use folder::Folder;
+pub use id::{Id, Login};
+pub use load::Rubric;
+pub use model::{Challenge, Companion, Handshake, Schedule, ScriptRef, Target, Test};
+pub use probes::Probe;
+pub use problem::{Problem, Problems, nearest};
+pub use route::{Route, UrlPath};
+pub use source::Source;

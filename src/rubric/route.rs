@@ -1,0 +1,120 @@
+//! Paths and route patterns, as manifests write them.
+
+use std::fmt;
+
+use percent_encoding::percent_decode_str;
+use serde::Deserialize;
+
+/// A path below the app's URL, perhaps with a query.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct UrlPath(String);
+
+impl UrlPath {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn without_query(&self) -> &str {
+        self.0.split('?').next().unwrap_or_default()
+    }
+}
+
+impl TryFrom<String> for UrlPath {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        if text.starts_with('/') { Ok(Self(text)) } else { Err(format!("{text:?} does not start with `/`")) }
+    }
+}
+
+/// A method and a path, such as `GET /notes/*`.
+///
+/// `*` stands for any method or any one segment, and a final `**` for the rest of the path.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Route {
+    method: String,
+    path: String,
+}
+
+impl Route {
+    pub fn new(method: &str, path: &str) -> Self {
+        Self { method: method.to_ascii_uppercase(), path: path.to_owned() }
+    }
+
+    /// `path` has no query. Segments compare after percent-decoding, as servers route them.
+    pub fn matches(&self, method: &str, path: &str) -> bool {
+        if self.method != "*" && self.method != method {
+            return false;
+        }
+        let mut segments = path.split('/');
+        for pattern in self.path.split('/') {
+            match (pattern, segments.next()) {
+                (_, None) => return false,
+                ("**", _) => return true,
+                ("*", _) => {}
+                (_, Some(segment)) if percent_decode_str(segment).eq(percent_decode_str(pattern)) => {}
+                _ => return false,
+            }
+        }
+        segments.next().is_none()
+    }
+}
+
+impl TryFrom<String> for Route {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let words: Vec<_> = text.split_whitespace().collect();
+        let [method, path] = words[..] else { return Err(format!("{text:?} is not a method and a path")) };
+        if method != "*" && !method.bytes().all(|b| b.is_ascii_alphabetic()) {
+            return Err(format!("{method:?} is not a method"));
+        }
+        if !path.starts_with('/') || path.contains('?') {
+            return Err(format!("{path:?} must start with `/` and have no query"));
+        }
+        let whole_segments = path.strip_suffix("/**").unwrap_or(path).split('/').all(|s| s == "*" || !s.contains('*'));
+        if !whole_segments {
+            return Err(format!("in {path:?}, `*` must be a whole segment, and `**` the last"));
+        }
+        Ok(Self::new(method, path))
+    }
+}
+
+impl fmt::Display for Route {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.method, self.path)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn route(text: &str) -> Route {
+        text.to_owned().try_into().unwrap()
+    }
+
+    #[test]
+    fn a_star_is_exactly_one_segment() {
+        let notes = route("get /notes/*");
+        assert!(notes.matches("GET", "/notes/7") && notes.matches("GET", "/n%6Ftes/a%2Fb"));
+        assert!(!notes.matches("GET", "/notes") && !notes.matches("GET", "/notes/7/edit"));
+        assert!(!notes.matches("POST", "/notes/7"));
+    }
+
+    #[test]
+    fn two_stars_take_the_rest() {
+        let files = route("* /files/**");
+        assert!(files.matches("PUT", "/files/../a/b") && files.matches("GET", "/files/"));
+        assert!(!files.matches("GET", "/files"));
+    }
+
+    #[test]
+    fn patterns_that_could_never_match_are_refused() {
+        for bad in ["", "/notes", "GET notes", "GET /a?b=1", "GET /a*", "GET /**/a", "G3T /", "GET / x"] {
+            assert!(Route::try_from(bad.to_owned()).is_err(), "{bad}");
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! What both test suites use to drive the binary.
+
+// Each suite uses its own part of this.
+#![allow(dead_code)]
+
+pub mod project;
