@@ -4,4 +4,5 @@
 
 pub mod cli;
 pub mod net;
+pub mod report;
 pub mod rubric;
