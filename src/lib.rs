@@ -6,3 +6,5 @@ pub mod cli;
 pub mod net;
 pub mod report;
 pub mod rubric;
+pub mod serve;
+pub mod store;
