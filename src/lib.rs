@@ -7,4 +7,5 @@ pub mod net;
 pub mod report;
 pub mod rubric;
 pub mod serve;
+pub mod standings;
 pub mod store;

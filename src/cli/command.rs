@@ -24,11 +24,15 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     List(super::list::Args),
+    Serve(super::serve::Args),
+    Admin(super::admin::Args),
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
         Command::List(args) => args.run(),
+        Command::Serve(args) => args.run(),
+        Command::Admin(args) => args.run(),
     };
     let exit = outcome.unwrap_or_else(|error| {
         terminal::show_error(&error);

@@ -23,6 +23,11 @@ impl RubricOption {
         self.or("builtin")
     }
 
+    /// Whether the flag or the variable is set.
+    pub fn is_named(&self) -> bool {
+        self.rubric.is_some() || variable("RUBRIC_DIR").is_some()
+    }
+
     fn or(&self, default: &str) -> Folder {
         let named = self.rubric.clone().or_else(|| variable("RUBRIC_DIR").map(PathBuf::from));
         Rubric::folder(named.as_deref().unwrap_or(Path::new(default)))

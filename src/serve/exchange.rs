@@ -54,6 +54,7 @@ impl Request {
         let mut body = Vec::with_capacity(limit);
         match self.0.as_reader().take(limit as u64).read_to_end(&mut body) {
             Ok(length) if length > MAX_BODY => Err(too_large()),
+            Ok(length) if Some(length) < self.0.body_length() => Err(Reply::error(400, "the body ends early")),
             Ok(_) => Ok(body),
             Err(error) => Err(Reply::error(400, format!("cannot read the body: {error}"))),
         }

@@ -1,7 +1,13 @@
 //! SQLite: how any database is opened and written, and the tables of each kind.
 
+mod ledger;
+mod roster;
 mod schema;
+mod snapshot;
 mod writer;
 
+pub use ledger::{Action, Control, Event, Follower, Ledger, Logged, Recorder, Subject, Submission, catalog_of};
+pub use roster::read_teams;
 pub use schema::Schema;
+pub use snapshot::Snapshot;
 pub use writer::{Pending, Writer};

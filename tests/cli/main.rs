@@ -2,3 +2,8 @@
 
 #[path = "../support/mod.rs"]
 mod support;
+
+mod admin;
+mod admin_files;
+mod serve;
+mod serve_faults;

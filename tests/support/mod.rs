@@ -3,4 +3,7 @@
 // Each suite uses its own part of this.
 #![allow(dead_code)]
 
+pub mod browser;
+pub mod event;
 pub mod project;
+pub mod server;

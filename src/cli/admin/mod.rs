@@ -1,0 +1,10 @@
+//! The organizers' controls. All of them work while `serve` runs.
+
+mod args;
+mod export;
+mod run;
+mod sheet;
+mod show;
+mod when;
+
+pub use args::Args;

@@ -1,0 +1,69 @@
+use std::path::PathBuf;
+
+use anstream::eprintln;
+use anyhow::{Context, ensure};
+
+use super::exit::Exit;
+use super::options::{RubricOption, variable};
+use crate::rubric::Rubric;
+use crate::serve::{Leaderboard, Listener};
+use crate::store::catalog_of;
+
+const HELP: &str = "\
+POST /score needs the bearer token in SCORER_TOKEN (or CTF_SCORE_BEARER_TOKEN).
+To face a network, put a proxy in front, as examples/compose does.
+
+Example:
+  SCORER_TOKEN=$(openssl rand -hex 32) ctfscore serve --db event.db";
+
+/// Serve the leaderboard: its page, its API and POST /score
+#[derive(clap::Args)]
+#[command(after_help = HELP)]
+pub struct Args {
+    #[command(flatten)]
+    rubric: RubricOption,
+    /// The database, created if it is not there
+    #[arg(long, value_name = "FILE", default_value = "ctfscore.db")]
+    db: PathBuf,
+    /// Where to listen [default: 127.0.0.1:4000, or the port in PORT]
+    #[arg(long, value_name = "ADDR")]
+    listen: Option<String>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let token = token()?;
+        let catalog = catalog_of(&Rubric::load(&self.rubric.or_builtin())?);
+        let listener = Listener::bind(&self.listen.map_or_else(default_address, Ok)?)?;
+        let board = Leaderboard::open(&self.db, catalog, &token, log)
+            .with_context(|| format!("cannot serve {}", self.db.display()))?;
+        eprintln!("Serving the leaderboard of {} at http://{}/", self.db.display(), listener.address());
+        board.serve(listener)?;
+        eprintln!("Stopped");
+        Ok(Exit::Clean)
+    }
+}
+
+pub fn log(message: &str) {
+    eprintln!("{:.0} {message}", jiff::Timestamp::now());
+}
+
+/// The kit's server prefers the longer name too.
+fn token() -> anyhow::Result<String> {
+    let token = variable("CTF_SCORE_BEARER_TOKEN").or_else(|| variable("SCORER_TOKEN"));
+    let token = token.as_deref().unwrap_or_default().trim();
+    ensure!(
+        !token.is_empty(),
+        "set SCORER_TOKEN (or CTF_SCORE_BEARER_TOKEN) to the secret that POST /score must bring"
+    );
+    ensure!(
+        token.bytes().all(|b| b.is_ascii_graphic() || b == b' '),
+        "the token must be printable ASCII, to fit in a header"
+    );
+    Ok(token.to_owned())
+}
+
+fn default_address() -> anyhow::Result<String> {
+    let port = variable("PORT").map(|text| text.trim().parse().with_context(|| format!("PORT={text} is not a port")));
+    Ok(format!("127.0.0.1:{}", port.transpose()?.unwrap_or(4000u16)))
+}

@@ -1,0 +1,60 @@
+//! Every challenge that counts, numbered so that a solve needs no text.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub app: String,
+    pub id: String,
+    pub name: String,
+    pub points: u32,
+    pub owasp: Option<String>,
+}
+
+/// A target's part of the catalogue.
+#[derive(Debug)]
+pub struct App {
+    pub name: String,
+    pub challenges: Range<usize>,
+    numbers: HashMap<String, usize>,
+}
+
+impl App {
+    /// The challenge's place in the whole catalogue.
+    pub fn number(&self, id: &str) -> Option<usize> {
+        self.numbers.get(id).copied()
+    }
+}
+
+#[derive(Debug)]
+pub struct Catalog {
+    pub challenges: Vec<Listing>,
+    pub apps: Vec<App>,
+}
+
+impl Catalog {
+    pub fn new(mut challenges: Vec<Listing>) -> Self {
+        challenges.sort_by(|a, b| a.app.cmp(&b.app));
+        let mut apps: Vec<App> = Vec::new();
+        for listings in challenges.chunk_by(|a, b| a.app == b.app) {
+            let first = apps.last().map_or(0, |app| app.challenges.end);
+            apps.push(App {
+                name: listings[0].app.clone(),
+                challenges: first..first + listings.len(),
+                numbers: listings.iter().map(|listing| listing.id.clone()).zip(first..).collect(),
+            });
+        }
+        Self { challenges, apps }
+    }
+
+    pub fn app(&self, name: &str) -> Option<&App> {
+        self.apps.binary_search_by(|app| app.name.as_str().cmp(name)).ok().map(|found| &self.apps[found])
+    }
+
+    pub fn of(&self, app: &App) -> &[Listing] {
+        &self.challenges[app.challenges.clone()]
+    }
+}

@@ -1,0 +1,127 @@
+//! The files that `admin` reads and writes.
+
+use serde_json::{Value, json};
+
+use crate::support::event::*;
+use crate::support::project::Project;
+use crate::support::server::Server;
+
+fn teams_of(file: impl AsRef<[u8]>) -> Value {
+    let project = project();
+    project.write("teams.csv", file);
+    admin(&project, &["teams", "teams.csv"]);
+    let rows = admin(&project, &["export", "teams", "--format", "json", "--rubric", "rubric"]).stdout;
+    let rows: Vec<Value> = serde_json::from_str(&rows).unwrap();
+    rows.iter().map(|row| json!([row["team"], row["slug"], row["captain"], row["members"]])).collect()
+}
+
+#[test]
+fn a_team_file_loads_the_same_however_it_was_saved() {
+    let clean = "team,login,captain\nBlå Team,p1,yes\nBlå Team,p2,\nRed,p3,\n";
+    let utf16: Vec<u8> =
+        format!("\u{feff}{}", clean.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let expected = json!([["Blå Team", "blå-team", "p1", "p1 p2"], ["Red", "red", "", "p3"]]);
+    assert_eq!(teams_of(utf16), expected);
+    for file in [
+        clean,
+        &format!("\u{feff}{}", clean.replace('\n', "\r\n")),
+        &clean.replace('\n', "\r"),
+        &format!("sep=;\n{}", clean.replace(',', ";")),
+        &format!("Sign-ups, spring,\n,,\n\n{clean},,\n\n"),
+        "\"Team Name\" , GitHub Username ,Captain?\n Blå  Team ,@p1,TRUE\nblå team,https://github.com/p2/,FALSE\nRed,p3,no",
+        "Player,E-mail,GitHub,Team,Captain\nPlayer One,1@example.test,p1,Blå Team,x\nPlayer Two,,p2,Blå Team,\nThree,,p3,Red,\n",
+        "name,captain,members\nBlå Team,p1,\"p1, p2\"\nRed,,p3\n",
+        "Team;Captain;Member 1;Member 2\nBlå Team;p1;p2;\nTeam;Captain;Member 1;Member 2\nRed;;p3\n",
+    ] {
+        assert_eq!(teams_of(file), expected, "{file}");
+    }
+}
+
+#[test]
+fn names_that_share_a_slug_stay_apart() {
+    let slugs: Vec<_> =
+        teams_of("team,login\nC,p1\nC++,p2\n🦀,p3\n").as_array().unwrap().iter().map(|t| t[1].clone()).collect();
+    assert_eq!(slugs, ["c", "c-2", "team"]);
+}
+
+#[test]
+fn a_bad_team_file_names_each_line_and_changes_nothing() {
+    let project = project();
+    project.write("good.csv", "team,login\nRed,p1\n");
+    admin(&project, &["teams", "good.csv"]);
+    let refuse = |file: &[u8]| project.write("bad.csv", file).run(&["admin", "teams", "bad.csv"]);
+    let ran = refuse(b"team,login\nRed,p1\n\n\nBlue,P1\n,p2\nBlue,Player Two\nBlue,p4,p5\nTotal,\n");
+    ran.exits(2).says("5 problems").says("bad.csv:5").says("P1 is in \"Red\" already").says("bad.csv:6");
+    ran.says("team's name").says("not a GitHub login").says("more cells").says("no member");
+    refuse(b"Red,p1\n").exits(2).says("no row names the columns");
+    refuse(b"team,login\n").exits(2).says("no team below");
+    refuse(b"team,login\nBl\xe5,p1\n").exits(2).says("bad.csv:2").says("not UTF-8");
+    refuse(b"team,login,captain\nRed,p1,yes\nRed,p2,yes\n").exits(2).says("has a captain already");
+    assert_eq!(teams(&Server::leaderboard(&project)), ["Red:0"]);
+}
+
+fn played() -> (Project, Server) {
+    let project = project();
+    project.write("teams.csv", "team,login\n\"=1+1;@SUM(A1), \"\"x\"\"\",p1\nBlue,p2\n");
+    admin(&project, &["teams", "teams.csv"]);
+    let server = Server::leaderboard(&project);
+    server.score(&with(solve_at("p1", "shop", &["a", "b"], 1), "sha", "-cmd")).is(202);
+    server.score(&solve_at("p2", "wiki", &["d"], 2)).is(202);
+    (project, server)
+}
+
+#[test]
+fn exports_keep_names_as_text_and_numbers_as_numbers() {
+    let (project, _server) = played();
+    admin(&project, &["adjust", "p1", "-5", "--reason", "+late"]);
+    let expected = format!(
+        "\u{feff}rank,login,team,points,adjustment,solved,last_solve_at,solved_shop,solved_wiki\n\
+         1,p2,Blue,5,0,1,{},0,1\n2,p1,\"'=1+1;'@SUM(A1), \"\"x\"\"\",-2,-5,2,{},2,0\n",
+        minute(2),
+        minute(1)
+    );
+    assert_eq!(admin(&project, &["export"]).stdout, expected);
+    admin(&project, &["export", "submissions"]).says(",7,'-cmd,");
+    admin(&project, &["export", "audit"]).says(",'+late");
+    admin(&project, &["export", "solves", "--out", "solves.json"]);
+    let solve = json!({"login": "p1", "team": "=1+1;@SUM(A1), \"x\"", "target": "shop", "challenge": "b", "name": "Fix b",
+        "owasp": "", "points": 2, "at": minute(1)});
+    assert_eq!(project.json("solves.json")[2], solve);
+    project.run(&["admin", "export", "--out", "./ctfscore.db"]).exits(2).says("the database itself");
+    project.run(&["admin", "export", "--db", "typo.db", "--out", "solves.json"]).exits(2);
+    assert_eq!(project.json("solves.json")[2], solve);
+}
+
+#[test]
+fn a_saved_leaderboard_is_imported_whole_or_not_at_all() {
+    let (_played, old) = played();
+    let (project, saved) = (project(), old.json("/leaderboard"));
+    let new = Server::leaderboard(&project);
+    let mut bad = saved.clone();
+    bad["leaderboard"][1]["author"] = "not a login".into();
+    project
+        .write("bad.json", format!("{bad:#}"))
+        .run(&["admin", "import", "bad.json"])
+        .exits(2)
+        .says("GitHub login")
+        .says("line");
+    assert!(players(&new).is_empty());
+    project.write("saved.json", format!("\u{feff}{saved}"));
+    for _twice in 0..2 {
+        admin(&project, &["import", "saved.json"]).says("solves: 3, teams: 2").never_says("warning");
+        assert_eq!(new.json("/leaderboard"), saved);
+    }
+    project.write("other/shop.yaml", manifest("shop", [("a", 1), ("b", 2)]));
+    let ran = admin(&project, &["import", "saved.json", "--db", "other.db", "--rubric", "other"]);
+    ran.says("the rubric lacks wiki/d").says("p2 has 0 here and 5 in the file");
+}
+
+#[test]
+fn a_backup_of_a_live_database_serves_the_same_board_and_overwrites_nothing() {
+    let (project, server) = played();
+    admin(&project, &["backup", "copy.db"]);
+    let restored = Server::start(Server::command(&project).args(["--db", "copy.db"]));
+    assert_eq!(restored.json("/leaderboard"), server.json("/leaderboard"));
+    project.run(&["admin", "backup", "teams.csv"]).exits(2).says("exists");
+    assert!(project.read("teams.csv").starts_with("team"));
+}
