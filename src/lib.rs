@@ -2,10 +2,16 @@
 //!
 //! `ARCHITECTURE.md` shows how the modules are layered.
 
+pub mod boot;
 pub mod cli;
 pub mod net;
 pub mod report;
 pub mod rubric;
+pub mod runner;
+pub mod script;
 pub mod serve;
 pub mod standings;
 pub mod store;
+pub mod stub;
+pub mod sweep;
+pub mod verify;

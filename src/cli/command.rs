@@ -23,20 +23,30 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Lint(super::lint::Args),
     List(super::list::Args),
+    Run(super::run::Args),
+    Sweep(super::sweep::Args),
+    Verify(super::verify::Args),
+    Judge(super::judge::Args),
     Serve(super::serve::Args),
     Admin(super::admin::Args),
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Lint(args) => args.run(),
         Command::List(args) => args.run(),
+        Command::Run(args) => args.run(),
+        Command::Sweep(args) => args.run(),
+        Command::Verify(args) => args.run(),
+        Command::Judge(args) => args.run(),
         Command::Serve(args) => args.run(),
         Command::Admin(args) => args.run(),
     };
     let exit = outcome.unwrap_or_else(|error| {
         terminal::show_error(&error);
-        Exit::Usage
+        Exit::from(&error)
     });
     ExitCode::from(exit as u8)
 }

@@ -5,7 +5,7 @@
 pub enum Exit {
     Clean = 0,
     Findings = 1,
-    /// Bad usage, rubric or set-up. Every `Err` that a command returns ends this way.
+    /// Bad usage, rubric or set-up.
     Usage = 2,
     NotMeasured = 3,
 }
@@ -13,5 +13,11 @@ pub enum Exit {
 impl Exit {
     pub fn findings_if(any: bool) -> Self {
         if any { Self::Findings } else { Self::Clean }
+    }
+}
+
+impl From<&anyhow::Error> for Exit {
+    fn from(error: &anyhow::Error) -> Self {
+        if error.is::<crate::runner::Abort>() { Self::NotMeasured } else { Self::Usage }
     }
 }

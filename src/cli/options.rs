@@ -1,8 +1,15 @@
 //! Options that several commands share.
 
+use std::fmt::Display;
+use std::num::{NonZeroU8, NonZeroU32};
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
+use std::time::Duration;
+
+use anyhow::anyhow;
 
 use crate::rubric::{Folder, Rubric};
+use crate::runner::{Options, Seed};
 
 #[derive(clap::Args)]
 pub struct RubricOption {
@@ -18,7 +25,6 @@ impl RubricOption {
     }
 
     /// For the commands that run an event, which take nothing from the working directory on trust.
-    #[allow(dead_code)]
     pub fn or_builtin(&self) -> Folder {
         self.or("builtin")
     }
@@ -37,4 +43,42 @@ impl RubricOption {
 /// An environment variable. An empty one is unset, as workflows write it.
 pub fn variable(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// A flag's value, or else the variable of the same meaning.
+pub fn setting<T: FromStr<Err: Display>>(flag: Option<T>, name: &str) -> anyhow::Result<Option<T>> {
+    let parsed = |text: String| text.trim().parse().map_err(|error| anyhow!("bad {name}: {error}"));
+    flag.map(Ok).or_else(|| variable(name).map(parsed)).transpose()
+}
+
+#[derive(clap::Args)]
+pub struct Limits {
+    /// The time for one check [default: 30000] [env: CTF_SCORE_SAFETY_MS]
+    #[arg(long, value_name = "MS")]
+    safety_ms: Option<NonZeroU32>,
+    /// How many checks run at once, up to 255 [env: CTF_SCORE_CONCURRENCY]
+    #[arg(long, value_name = "N")]
+    concurrency: Option<NonZeroU8>,
+}
+
+impl Limits {
+    pub fn options(&self) -> anyhow::Result<Options> {
+        let limit = setting(self.safety_ms, "CTF_SCORE_SAFETY_MS")?.map(|ms| Duration::from_millis(ms.get().into()));
+        let concurrency = setting(self.concurrency, "CTF_SCORE_CONCURRENCY")?.map(|width| width.get().into());
+        let usual = Options::default();
+        Ok(Options { time_limit: limit.unwrap_or(usual.time_limit), concurrency, ..usual })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct SeedOption {
+    /// Replay the random values of an earlier run
+    #[arg(long, value_name = "N")]
+    seed: Option<Seed>,
+}
+
+impl SeedOption {
+    pub fn get(&self) -> Seed {
+        self.seed.unwrap_or_else(Seed::unpredictable)
+    }
 }

@@ -1,12 +1,18 @@
 //! Tables and errors. Print through `anstream`, which drops colour off a terminal and survives a closed pipe.
 
-use anstream::eprintln;
+use std::path::Path;
+
+use anstream::{eprintln, println};
 use anstyle::{AnsiColor, Style};
 use comfy_table::{ContentArrangement, Table, presets};
 
-use crate::rubric::Problems;
+use super::options::variable;
+use crate::report::actions;
+use crate::rubric::{Problem, Problems};
 
 pub const RED: Style = AnsiColor::Red.on_default().bold();
+pub const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub const DIM: Style = Style::new().dimmed();
 
 pub fn table(header: &[&str]) -> Table {
     let mut table = Table::new();
@@ -25,9 +31,26 @@ pub fn show_error(error: &anyhow::Error) {
         Some(Problems(problems)) => {
             for problem in problems {
                 eprintln!("{}\n", problem.render("error"));
+                annotate("ctfscore", problem);
             }
             eprintln!("{RED}{}{RED:#}", count(problems.len(), "problem"));
         }
+        None if error.is::<crate::runner::Abort>() => eprintln!("{RED}not measured{RED:#}: {error:#}"),
         None => eprintln!("{RED}error{RED:#}: {error:#}"),
+    }
+}
+
+/// Under GitHub Actions, marks the problem's line in the pull request.
+pub fn annotate(title: &str, problem: &Problem) {
+    if variable("GITHUB_ACTIONS").is_some() {
+        // GitHub wants the path from the repository's root, wherever the step runs.
+        let real = |path: &Path| path.canonicalize().ok();
+        let root = variable("GITHUB_WORKSPACE").and_then(|root| real(root.as_ref()));
+        let within =
+            real(problem.path()).zip(root).and_then(|(file, root)| Some(file.strip_prefix(root).ok()?.to_owned()));
+        println!(
+            "{}",
+            actions::annotation(title, &within.as_deref().unwrap_or(problem.path()).to_string_lossy(), problem)
+        );
     }
 }

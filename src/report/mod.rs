@@ -1,5 +1,15 @@
 //! What a run looks like to people and to other programs.
 
+pub mod actions;
+mod case;
+mod exchange;
+mod json;
+pub mod junit;
 mod marker;
+mod scorecard;
 
+pub use case::{Case, Fault, Severity};
+pub use exchange::{curl_line, summary_line};
+pub use json::{ResultJson, RunJson};
 pub use marker::{BadMarker, MAX_MARKER, Marker};
+pub use scorecard::Scorecard;

@@ -50,6 +50,10 @@ impl Rubric {
         (Self { targets }, Problems(problems))
     }
 
+    pub fn is_manifest(file: &str) -> bool {
+        split_name(file).is_some()
+    }
+
     pub fn get(&self, name: &str) -> Option<&Target> {
         self.targets.iter().find(|target| target.name.as_str() == name)
     }
@@ -73,19 +77,30 @@ impl Target {
         })
     }
 
+    /// The places of the named challenges in catalogue order, or of all when none is named.
+    pub fn select(&self, ids: &[String]) -> anyhow::Result<Vec<usize>> {
+        let named = ids.iter().map(|id| self.position(id)).collect::<Result<Vec<_>, _>>()?;
+        Ok((0..self.challenges.len()).filter(|index| named.is_empty() || named.contains(index)).collect())
+    }
+
     pub fn points(&self) -> u64 {
         self.challenges.iter().map(|challenge| u64::from(challenge.points)).sum()
     }
 }
 
+/// A manifest's stem, and whether it is the scripted kind.
+fn split_name(file: &str) -> Option<(&str, bool)> {
+    let (stem, extension) = file.rsplit_once('.')?;
+    match &*extension.to_ascii_lowercase() {
+        "toml" => Some((stem, true)),
+        "yaml" | "yml" => Some((stem, false)),
+        _ => None,
+    }
+}
+
 /// `None` for a file that is not a manifest.
 fn read_target(folder: &Folder, file: &str, problems: &mut Vec<Problem>) -> Result<Option<Target>, Problem> {
-    let Some((stem, extension)) = file.rsplit_once('.') else { return Ok(None) };
-    let scripted = match &*extension.to_ascii_lowercase() {
-        "toml" => true,
-        "yaml" | "yml" => false,
-        _ => return Ok(None),
-    };
+    let Some((stem, scripted)) = split_name(file) else { return Ok(None) };
     let name: Id = stem
         .parse()
         .map_err(|error| Problem::in_file(folder.name_of(file), error).hint("a manifest is named after its target"))?;

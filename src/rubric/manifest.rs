@@ -30,7 +30,7 @@ pub(super) fn scripted(fields: &mut Fields, rubric: &Folder, name: Id, source: &
         setup: fields.optional("setup", "a script's file name").and_then(|file| script(fields, "setup", file)),
         stand_in: table(fields, "stand_in"),
         origins: fields.named("origins", companion),
-        handshakes: fields.tables("handshake", handshake),
+        handshakes: fields.tables("handshake", handshake).into(),
         challenges: fields.tables("challenge", |fields| scripted_challenge(fields, &mut seen)),
         ..plain
     }
@@ -69,7 +69,7 @@ fn plain_target(fields: &mut Fields, rubric: &Folder, name: Id, source: &Arc<Sou
         setup: None,
         stand_in: Json::Object(Map::new()),
         origins: Vec::new(),
-        handshakes: Vec::new(),
+        handshakes: Arc::default(),
         boot: fields.table("boot", Boot::read).unwrap_or_default(),
         challenges: Vec::new(),
         name,
@@ -79,6 +79,7 @@ fn plain_target(fields: &mut Fields, rubric: &Folder, name: Id, source: &Arc<Sou
 fn scripted_challenge(fields: &mut Fields, seen: &mut HashSet<Id>) -> Option<Challenge> {
     let owasp = fields.optional("owasp", r#"a category, such as "A01""#);
     let schedule = fields.optional("schedule", r#""shared", "alone" or "last""#).unwrap_or_default();
+    let confirm = fields.optional("confirm", "true or false").unwrap_or(true);
     let params = table(fields, "params");
     let named = fields.optional("check", "a script's file name").map(|file| script(fields, "check", file));
     let span = fields.span_of("id");
@@ -86,7 +87,7 @@ fn scripted_challenge(fields: &mut Fields, seen: &mut HashSet<Id>) -> Option<Cha
         let script = named.unwrap_or_else(|| Some(ScriptRef { file: format!("{id}.rhai"), key: "id", span }))?;
         Some(Test::Script { script, params })
     })?;
-    Some(Challenge { owasp, schedule, ..challenge })
+    Some(Challenge { owasp, schedule, confirm, ..challenge })
 }
 
 fn challenge(fields: &mut Fields, seen: &mut HashSet<Id>, test: impl FnOnce(&Id) -> Option<Test>) -> Option<Challenge> {
@@ -112,6 +113,7 @@ fn challenge(fields: &mut Fields, seen: &mut HashSet<Id>, test: impl FnOnce(&Id)
         points,
         owasp: None,
         schedule: Schedule::Shared,
+        confirm: false,
         feature,
         may_remove,
         span: fields.span_of("id"),

@@ -30,7 +30,7 @@ pub struct Target {
     /// What the setup script's value is under `sweep`.
     pub stand_in: serde_json::Value,
     pub origins: Vec<Companion>,
-    pub handshakes: Vec<Handshake>,
+    pub handshakes: Arc<[Handshake]>,
     pub boot: Boot,
     pub challenges: Vec<Challenge>,
 }
@@ -42,6 +42,8 @@ pub struct Challenge {
     pub points: u32,
     pub owasp: Option<String>,
     pub schedule: Schedule,
+    /// Whether `judge` runs a pass again. Never for probes, which have no seed to change.
+    pub confirm: bool,
     pub feature: Vec<Route>,
     pub may_remove: bool,
     pub test: Test,

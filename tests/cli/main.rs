@@ -5,5 +5,7 @@ mod support;
 
 mod admin;
 mod admin_files;
+mod reference;
+mod sandbox;
 mod serve;
 mod serve_faults;

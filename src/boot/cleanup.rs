@@ -1,0 +1,53 @@
+//! Work that must happen on every exit, signals included.
+
+use std::sync::{Arc, Once, Weak};
+
+use parking_lot::Mutex;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::iterator::Signals;
+
+type Action = Mutex<Option<Box<dyn FnOnce() + Send>>>;
+
+static PENDING: Mutex<Vec<Weak<Action>>> = Mutex::new(Vec::new());
+
+/// Runs its action once: when dropped, or when a signal ends the process, newest first.
+pub struct Cleanup(Arc<Action>);
+
+impl Cleanup {
+    pub fn new(action: impl FnOnce() + Send + 'static) -> Self {
+        static WATCH: Once = Once::new();
+        WATCH.call_once(watch_signals);
+        let action: Arc<Action> = Arc::new(Mutex::new(Some(Box::new(action))));
+        let mut pending = PENDING.lock();
+        pending.retain(|action| action.strong_count() > 0);
+        pending.push(Arc::downgrade(&action));
+        Self(action)
+    }
+}
+
+impl Drop for Cleanup {
+    fn drop(&mut self) {
+        // Blocks for good once a signal has come, so that the process cannot exit in mid-cleanup.
+        let _pending = PENDING.lock();
+        perform(&self.0);
+    }
+}
+
+fn perform(action: &Action) {
+    if let Some(action) = action.lock().take() {
+        action();
+    }
+}
+
+fn watch_signals() {
+    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP]).expect("these signals can be handled");
+    std::thread::spawn(move || {
+        if let Some(signal) = signals.forever().next() {
+            let pending = PENDING.lock();
+            pending.iter().rev().filter_map(Weak::upgrade).for_each(|action| perform(&action));
+            drop(signal_hook::low_level::emulate_default_handler(signal));
+            // The first process of a container ignores the signal that was just raised again.
+            signal_hook::low_level::exit(128 + signal);
+        }
+    });
+}

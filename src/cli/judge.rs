@@ -1,0 +1,184 @@
+//! Anyone who can read the repository can read this command's output, so it shows nothing of any check.
+
+use std::fs::{self, Permissions};
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anstream::println;
+use anyhow::{Context, anyhow, bail};
+use serde::Deserialize;
+
+use super::app::AppOptions;
+use super::exit::Exit;
+use super::gate::write_json;
+use super::load::Loaded;
+use super::options::{Limits, RubricOption, setting, variable};
+use super::progress::Bar;
+use crate::report::{Marker, RunJson, Scorecard};
+use crate::rubric::{Login, Problem, Problems, Target};
+use crate::runner::{App, Job, Options, Runner, Seed};
+use crate::script::Verdict;
+
+const REPORT: &str = "ctf-score.md";
+
+/// Score a contestant's app, and write the public report ctf-score.md
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  ctfscore judge --target vampi --app-url http://127.0.0.1:5000 --no-boot --author octocat"
+)]
+pub struct Args {
+    #[command(flatten)]
+    rubric: RubricOption,
+    #[command(flatten)]
+    app: AppOptions,
+    /// Score the app that is already up, even where the manifest requires booting it
+    #[arg(long)]
+    no_boot: bool,
+    /// The pull request's event, for its author, number and commit [env: GITHUB_EVENT_PATH]
+    #[arg(long, value_name = "FILE")]
+    event_path: Option<PathBuf>,
+    /// The contestant, outside a pull request
+    #[arg(long, value_name = "LOGIN")]
+    author: Option<Login>,
+    /// Where the report goes [default: the workspace, or else here] [env: CTF_OUT_DIR]
+    #[arg(long, value_name = "DIR")]
+    out_dir: Option<PathBuf>,
+    /// With the delay, bounds the wait for the app; 0 skips it [default: 60] [env: APP_READY_TRIES]
+    #[arg(long, value_name = "N")]
+    ready_tries: Option<u32>,
+    /// Seconds for each try [default: 5] [env: APP_READY_DELAY]
+    #[arg(long, value_name = "SECONDS")]
+    ready_delay: Option<f64>,
+    /// 0, false or no hides the table of challenges [env: CTF_DISCLOSE_TABLE]
+    #[arg(long, value_name = "BOOL")]
+    disclose_table: Option<String>,
+    /// Write the seed and each verdict's reason here, as JSON. Keep it from contestants
+    #[arg(long, value_name = "FILE")]
+    diagnostics: Option<PathBuf>,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Deserialize)]
+struct Event {
+    pull_request: PullRequest,
+}
+
+#[derive(Deserialize)]
+struct PullRequest {
+    user: User,
+    number: u64,
+    head: Head,
+}
+
+#[derive(Deserialize)]
+struct User {
+    login: Login,
+}
+
+#[derive(Default, Deserialize)]
+struct Head {
+    sha: String,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let workspace = setting(self.app.workspace.clone(), "GITHUB_WORKSPACE")?;
+        let out_dir = setting(self.out_dir.clone(), "CTF_OUT_DIR")?.or(workspace.clone()).unwrap_or_else(|| ".".into());
+        remove_stale(&out_dir.join(REPORT))?;
+
+        let loaded = Loaded::from(&self.rubric.or_builtin());
+        let suite = loaded.suite(self.app.target().as_ref()).map_err(redacted)?;
+        let target = suite.target;
+        let PullRequest { user, number, head } = self.pull_request()?;
+        let options = Options { confirm: true, ..self.limits.options()? };
+        let app = self.bring_up(target, workspace.as_deref())?;
+
+        let seed = Seed::unpredictable();
+        let jobs: Vec<_> = (0..target.challenges.len()).map(|index| Job::new(index, seed)).collect();
+        let run = Runner::new(&suite, &app, options, &Bar::new(target.name.as_str()))?.run(&jobs);
+        drop(app);
+        if let Some(path) = &self.diagnostics {
+            write_json(path, &RunJson::new(target, seed, &jobs, &run))?;
+        }
+        if let Some(abort) = run.aborted {
+            return Err(abort.into());
+        }
+
+        let card = Scorecard::new(target, run.outcomes.iter().map(|outcome| outcome.verdict == Verdict::Patched));
+        let marker = Marker {
+            author: user.login,
+            target: target.name.clone(),
+            solved: card.solved(),
+            pr: number,
+            sha: head.sha,
+            judged_at: Some(jiff::Timestamp::now()),
+        };
+        let report =
+            card.markdown(&marker, self.discloses_table()).context("the solved ids do not fit in a comment")?;
+        write_report(&out_dir, &report).with_context(|| format!("cannot write {REPORT} in {}", out_dir.display()))?;
+        let ((solved, total), (earned, possible)) = (card.challenges(), card.points());
+        println!("{solved} / {total} challenges patched, for {earned} of {possible} points. The report is {REPORT}.");
+        Ok(Exit::Clean)
+    }
+
+    fn bring_up(&self, target: &Target, workspace: Option<&Path>) -> anyhow::Result<App> {
+        if target.boot.required && !self.no_boot {
+            bail!("target `{}` must be booted by the judge; --no-boot scores an app that is already up", target.name);
+        }
+        let url = self.app.url()?.context("say where the app is with APP_URL or --app-url")?;
+        let mut app = self.app.app(target, url, workspace)?;
+        let tries = setting(self.ready_tries, "APP_READY_TRIES")?.unwrap_or(60);
+        let delay = setting(self.ready_delay, "APP_READY_DELAY")?.unwrap_or(5.0);
+        if tries > 0 {
+            app.start_time = Duration::try_from_secs_f64(delay * f64::from(tries)).context("bad APP_READY_DELAY")?;
+            app.await_start()?;
+        }
+        Ok(app)
+    }
+
+    fn pull_request(&self) -> anyhow::Result<PullRequest> {
+        let read = |path: PathBuf| -> anyhow::Result<PullRequest> {
+            let event = fs::read(&path).map_err(anyhow::Error::from);
+            let event = event.and_then(|json| Ok(serde_json::from_slice::<Event>(&json)?));
+            Ok(event.with_context(|| format!("{} is not a pull request's event", path.display()))?.pull_request)
+        };
+        match (setting(self.event_path.clone(), "GITHUB_EVENT_PATH")?.map(read), self.author.clone()) {
+            (Some(Ok(pull)), Some(login)) => Ok(PullRequest { user: User { login }, ..pull }),
+            (_, Some(login)) => Ok(PullRequest { user: User { login }, number: 0, head: Head::default() }),
+            (Some(pull), None) => pull,
+            (None, None) => bail!("say who is being judged with GITHUB_EVENT_PATH or --author"),
+        }
+    }
+
+    fn discloses_table(&self) -> bool {
+        let value = self.disclose_table.clone().or_else(|| variable("CTF_DISCLOSE_TABLE")).unwrap_or_default();
+        !["0", "false", "no"].iter().any(|no| value.trim().eq_ignore_ascii_case(no))
+    }
+}
+
+fn redacted(error: anyhow::Error) -> anyhow::Error {
+    let Some(Problems(problems)) = error.downcast_ref() else { return error };
+    let places: Vec<_> = problems.iter().map(Problem::redacted).collect();
+    anyhow!("the rubric does not load; `ctfscore lint` says why\n{}", places.join("\n"))
+}
+
+/// Whatever stands there may be the contestant's: a file, a link or a folder.
+fn remove_stale(path: &Path) -> anyhow::Result<()> {
+    let removed = match path.symlink_metadata() {
+        Ok(metadata) if metadata.is_dir() => fs::remove_dir_all(path),
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        _ => fs::remove_file(path),
+    };
+    removed.with_context(|| format!("cannot remove the old {}", path.display()))
+}
+
+/// Renaming replaces a link instead of following it, and never leaves half a report.
+fn write_report(folder: &Path, report: &str) -> std::io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::Builder::new().permissions(Permissions::from_mode(0o644)).tempfile_in(folder)?;
+    file.write_all(report.as_bytes())?;
+    file.persist(folder.join(REPORT)).map(drop).map_err(|error| error.error)
+}

@@ -1,0 +1,115 @@
+use std::collections::BTreeMap;
+
+use anstream::println;
+use comfy_table::Cell;
+
+use super::app::TrustedApp;
+use super::exit::Exit;
+use super::gate::Outputs;
+use super::load::Loaded;
+use super::options::{Limits, RubricOption, SeedOption};
+use super::progress::Bar;
+use super::terminal::table;
+use super::verdicts::{cell, show_abort, show_outcome};
+use crate::report::{Case, RunJson, Scorecard, Severity};
+use crate::runner::{Job, Options, Run, Runner, Seed};
+use crate::script::{Outcome, Suite, Verdict};
+
+/// Run a target's checks against an app, and show each verdict with its reason
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  ctfscore run --target notes --app-url http://127.0.0.1:8080 --challenge note-idor -v"
+)]
+pub struct Args {
+    #[command(flatten)]
+    rubric: RubricOption,
+    #[command(flatten)]
+    app: TrustedApp,
+    /// Only this challenge; repeatable
+    #[arg(long, value_name = "ID")]
+    challenge: Vec<String>,
+    #[command(flatten)]
+    seed: SeedOption,
+    /// Show every exchange, of passing checks too
+    #[arg(short, long)]
+    verbose: bool,
+    /// Run again whenever the rubric or a script changes
+    #[arg(long)]
+    watch: bool,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        if self.watch { super::watch::forever(&self.rubric.or_local(), || self.once()) } else { self.once() }
+    }
+
+    fn once(&self) -> anyhow::Result<Exit> {
+        self.outputs.clear();
+        let loaded = Loaded::from(&self.rubric.or_local());
+        let suite = loaded.suite(self.app.options.target().as_ref())?;
+        let target = suite.target;
+        let seed = self.seed.get();
+        let jobs: Vec<_> = target.select(&self.challenge)?.into_iter().map(|index| Job::new(index, seed)).collect();
+        let options = Options { record: true, ..self.limits.options()? };
+
+        let run = match self.app.bring_up(target, None) {
+            Ok(app) => Runner::new(&suite, &app, options, &Bar::new(target.name.as_str()))?.run(&jobs),
+            Err(error) => Run { outcomes: vec![Outcome::default(); jobs.len()], aborted: Some(error.downcast()?) },
+        };
+        self.show(&suite, &jobs, &run);
+        self.outputs.write_json(|| RunJson::new(target, seed, &jobs, &run))?;
+        let cases: Vec<_> = jobs.iter().zip(&run.outcomes).map(|(job, outcome)| case(&suite, job, outcome)).collect();
+        let exit = self.outputs.conclude("run", &conclusion(&suite, &jobs, &run, seed), &cases)?;
+        Ok(if run.aborted.is_some() { Exit::NotMeasured } else { exit })
+    }
+
+    fn show(&self, suite: &Suite, jobs: &[Job], run: &Run) {
+        let mut rows = table(&["Challenge", "Verdict", "Points", "Requests", "ms"]);
+        for (job, outcome) in jobs.iter().zip(&run.outcomes) {
+            let challenge = &suite.target.challenges[job.challenge];
+            if outcome.failure.is_some() || (self.verbose && outcome.verdict == Verdict::Patched) {
+                show_outcome(suite.target, challenge.id.as_str(), outcome, self.verbose);
+            }
+            let numbers = [challenge.points.into(), outcome.requests as u128, outcome.elapsed.as_millis()];
+            rows.add_row(
+                [Cell::new(&challenge.id), cell(outcome.verdict)]
+                    .into_iter()
+                    .chain(numbers.map(Cell::new))
+                    .collect::<Vec<_>>(),
+            );
+        }
+        println!("{rows}");
+        if let Some(abort) = &run.aborted {
+            show_abort(suite.target, abort);
+        }
+    }
+}
+
+fn case(suite: &Suite, job: &Job, outcome: &Outcome) -> Case {
+    let mut case = Case { elapsed: outcome.elapsed, ..Case::of(suite, job.challenge) };
+    if outcome.verdict != Verdict::Patched {
+        let severity = if outcome.verdict == Verdict::Unmeasured { Severity::NotMeasured } else { Severity::Finding };
+        case.add(
+            severity,
+            Case::explain(suite, job.challenge, outcome, format!("`{}` is {}", case.name, outcome.verdict)),
+        );
+    }
+    case
+}
+
+fn conclusion(suite: &Suite, jobs: &[Job], run: &Run, seed: Seed) -> String {
+    let mut counts = BTreeMap::<Verdict, usize>::new();
+    let mut solved = vec![false; suite.target.challenges.len()];
+    for (job, outcome) in jobs.iter().zip(&run.outcomes) {
+        *counts.entry(outcome.verdict).or_default() += 1;
+        solved[job.challenge] = outcome.verdict == Verdict::Patched;
+    }
+    let counts: Vec<_> = counts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
+    let (earned, possible) = Scorecard::new(suite.target, solved).points();
+    let score = if run.aborted.is_some() { "no score".to_owned() } else { format!("{earned} of {possible} points") };
+    format!("{}: {score}. Replay with --seed {seed}", counts.join(", "))
+}

@@ -1,0 +1,66 @@
+//! Verdicts and failures on a terminal.
+
+use anstream::{eprintln, println};
+use comfy_table::{Cell, Color};
+
+use super::terminal::{DIM, RED};
+use crate::report::{curl_line, summary_line};
+use crate::rubric::Target;
+use crate::runner::Abort;
+use crate::script::{Exchange, Outcome, Verdict};
+
+/// Of a failure, without `-v`.
+const LAST_EXCHANGES: usize = 8;
+
+pub fn cell(verdict: Verdict) -> Cell {
+    Cell::new(verdict).fg(match verdict {
+        Verdict::Patched => Color::Green,
+        Verdict::Vulnerable => Color::Red,
+        Verdict::Broken => Color::Yellow,
+        Verdict::Error => Color::Magenta,
+        Verdict::Unmeasured => Color::DarkGrey,
+    })
+}
+
+/// The script's line, the values, and the exchanges that led there.
+pub fn show_outcome(target: &Target, name: &str, outcome: &Outcome, verbose: bool) {
+    match (&outcome.failure, outcome.failure.as_ref().and_then(|failure| failure.site.as_ref())) {
+        (Some(failure), Some(site)) => {
+            println!("{}", site.problem(format!("{name}: {}", failure.message)).render(&outcome.verdict.to_string()));
+        }
+        (Some(failure), None) => println!("{RED}{}{RED:#}: {name}: {}", outcome.verdict, failure.message),
+        (None, _) => println!("{}: {name}", outcome.verdict),
+    }
+    if let Some(caller) = outcome.failure.as_ref().and_then(|failure| failure.caller.as_ref()) {
+        println!("  called from {}", caller.problem("").place());
+    }
+    if let Some((expected, actual)) = outcome.failure.as_ref().and_then(|failure| failure.values.as_ref()) {
+        println!("  expected: {expected}\n    actual: {actual}");
+    }
+    let hidden = if verbose { 0 } else { outcome.exchanges.len().saturating_sub(LAST_EXCHANGES) };
+    if hidden > 0 {
+        println!("  {DIM}{hidden} earlier exchanges; -v shows them{DIM:#}");
+    }
+    show_exchanges(target, &outcome.exchanges[hidden..]);
+    for note in outcome.notes.iter().filter(|_| verbose) {
+        println!("  printed: {}", note.escape_debug());
+    }
+    println!();
+}
+
+fn show_exchanges(target: &Target, exchanges: &[Exchange]) {
+    for block in exchanges.chunk_by(|a, b| a.block == b.block) {
+        println!("  {DIM}{}{DIM:#}", block[0].block.name());
+        for exchange in block {
+            println!("    {}", curl_line(&exchange.request, target.insecure_tls));
+            println!("      {DIM}# {}{DIM:#}", summary_line(exchange));
+        }
+    }
+}
+
+pub fn show_abort(target: &Target, abort: &Abort) {
+    if let Abort::SetupFailed(outcome) = abort {
+        show_outcome(target, "setup", outcome, false);
+    }
+    eprintln!("{RED}aborted{RED:#}: {abort}");
+}

@@ -1,0 +1,238 @@
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+
+use anstream::println;
+use anyhow::ensure;
+use comfy_table::Cell;
+use serde::Serialize;
+
+use super::app::TrustedApp;
+use super::exit::Exit;
+use super::gate::{Outputs, show_faults, tally};
+use super::load::Loaded;
+use super::options::{Limits, RubricOption, SeedOption};
+use super::progress::Bar;
+use super::terminal::{count, table};
+use super::verdicts::{cell, show_abort};
+use crate::report::{Case, ResultJson, RunJson, Severity};
+use crate::rubric::{Problem, Target};
+use crate::runner::{Abort, App, Options};
+use crate::script::{Suite, Verdict};
+use crate::verify::{self, Patch, Plan, Row, Survivor, Verified};
+
+/// Prove a rubric right against a real app
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ctfscore verify stock --app-url http://127.0.0.1:8080 --repeat 5 --shuffle")]
+pub struct Args {
+    #[command(subcommand)]
+    gate: Gate,
+}
+
+#[derive(clap::Subcommand)]
+enum Gate {
+    /// On the unpatched app, every exploit must land
+    #[command(after_help = "Example:\n  ctfscore verify stock --app-url http://127.0.0.1:8080 --repeat 5 --shuffle")]
+    Stock(Common),
+    /// On a fixed app, every challenge must pass; with --only, just those
+    #[command(after_help = "Example:\n  ctfscore verify patched --source app --patches patches --start './serve.sh'")]
+    Patched {
+        #[command(flatten)]
+        common: Common,
+        /// The unpatched source, to which each patch is applied in a copy
+        #[arg(long, value_name = "DIR", requires = "patches")]
+        source: Option<PathBuf>,
+        /// A folder of <id>.patch files, each of which must earn its own challenge and no other
+        #[arg(long, value_name = "DIR", requires = "source")]
+        patches: Option<PathBuf>,
+    },
+    /// On the unpatched app, deleting a route or blocking a check's requests must earn nothing
+    #[command(after_help = "Example:\n  ctfscore verify mutants --app-url http://127.0.0.1:8080")]
+    Mutants(Common),
+}
+
+#[derive(clap::Args)]
+struct Common {
+    #[command(flatten)]
+    rubric: RubricOption,
+    #[command(flatten)]
+    app: TrustedApp,
+    /// Only this challenge; for `patched`, the one that is fixed. Repeatable
+    #[arg(long, value_name = "ID")]
+    only: Vec<String>,
+    /// How many rounds to run, each on a new seed. A verdict that changes is flaky
+    #[arg(long, value_name = "N", default_value = "1")]
+    repeat: NonZeroUsize,
+    /// Run the checks in another order each round
+    #[arg(long)]
+    shuffle: bool,
+    #[command(flatten)]
+    seed: SeedOption,
+    #[command(flatten)]
+    limits: Limits,
+    #[command(flatten)]
+    outputs: Outputs,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let (name, common) = match &self.gate {
+            Gate::Stock(common) => ("verify stock", common),
+            Gate::Patched { common, .. } => ("verify patched", common),
+            Gate::Mutants(common) => ("verify mutants", common),
+        };
+        common.outputs.clear();
+        let loaded = Loaded::from(&common.rubric.or_local());
+        let suite = loaded.suite(common.app.options.target().as_ref())?;
+        let chosen = suite.target.select(&common.only)?;
+        let (seed, bar) = (common.seed.get(), Bar::new(name));
+        let plan = Plan {
+            suite: &suite,
+            challenges: if let Gate::Patched { .. } = self.gate { suite.target.select(&[])? } else { chosen.clone() },
+            seed,
+            repeat: common.repeat.get(),
+            shuffle: common.shuffle,
+            options: Options { record: matches!(self.gate, Gate::Mutants(_)), ..common.limits.options()? },
+            progress: &bar,
+        };
+        let verified = match &self.gate {
+            Gate::Stock(_) => common.on_app(&plan, None, |app| verify::expect(&plan, app, |_| Verdict::Vulnerable)),
+            Gate::Mutants(_) => common.on_app(&plan, None, |app| verify::mutants(&plan, app)),
+            Gate::Patched { source: Some(source), patches: Some(patches), .. } => {
+                common.each_patch(&plan, source, patches)
+            }
+            Gate::Patched { .. } => common.on_app(&plan, None, |app| verify::expect(&plan, app, fixed_only(&chosen))),
+        }?;
+        drop(plan);
+        drop(bar);
+
+        let cases: Vec<_> = verified.rows.iter().map(|row| row.case.clone()).collect();
+        show(&suite, &verified, &cases, matches!(self.gate, Gate::Mutants(_)));
+        common.outputs.write_json(|| RunJson {
+            target: &suite.target.name,
+            seed,
+            aborted: verified.aborted.is_some(),
+            results: verified.rows.iter().map(|row| RowJson::new(suite.target, row)).collect(),
+        })?;
+        let scope = self.scope(suite.target, &verified.rows);
+        let exit = common.outputs.conclude(name, &format!("{} in {scope} (seed {seed})", tally(&cases)), &cases)?;
+        Ok(if verified.aborted.is_some() { Exit::NotMeasured } else { exit })
+    }
+
+    fn scope(&self, target: &Target, rows: &[Row]) -> String {
+        let challenges = count(rows.len(), "challenge");
+        match self.gate {
+            Gate::Stock(_) => challenges,
+            Gate::Mutants(_) => {
+                format!("{challenges} and {}", count(rows.iter().map(|row| row.mutants).sum(), "mutant"))
+            }
+            Gate::Patched { .. } => {
+                let passed = rows.iter().filter(|row| row.outcome.verdict == Verdict::Patched);
+                let earned: u64 = passed.map(|row| u64::from(target.challenges[row.challenge].points)).sum();
+                format!("{challenges}, earning {earned} of {} points", target.points())
+            }
+        }
+    }
+}
+
+impl Common {
+    fn on_app(
+        &self,
+        plan: &Plan,
+        source: Option<&Path>,
+        gate: impl FnOnce(&App) -> anyhow::Result<Verified>,
+    ) -> anyhow::Result<Verified> {
+        match self.app.bring_up(plan.suite.target, source) {
+            Ok(app) => gate(&app),
+            Err(error) => Ok(plan.skipped(error.downcast::<Abort>()?)),
+        }
+    }
+
+    /// One row for each patch, which carries the faults of every challenge under that patch.
+    fn each_patch(&self, plan: &Plan, source: &Path, folder: &Path) -> anyhow::Result<Verified> {
+        let target = plan.suite.target;
+        ensure!(source.is_dir(), "--source {} is not a folder", source.display());
+        let mut patches = verify::patches_in(folder, target)?;
+        let chosen = target.select(&self.only)?;
+        patches.retain(|patch| chosen.contains(&patch.challenge));
+        ensure!(self.only.is_empty() || patches.len() == chosen.len(), "a challenge of --only has no patch");
+        let rows = patches.iter().map(|patch| self.one_patch(plan, source, patch)).collect::<Result<_, _>>()?;
+        Ok(Verified { rows, aborted: None })
+    }
+
+    fn one_patch(&self, plan: &Plan, source: &Path, patch: &Patch) -> anyhow::Result<Row> {
+        let mut row = plan.row(patch.challenge);
+        let copy = match verify::patched_copy(source, &patch.path) {
+            Ok(copy) => copy,
+            Err(error) => {
+                row.case.add(Severity::Mistake, Problem::in_file(&patch.path, format!("{error:#}")));
+                return Ok(row);
+            }
+        };
+        let fixed = [patch.challenge];
+        let mut verified = self.on_app(plan, Some(copy.path()), |app| verify::expect(plan, app, fixed_only(&fixed)))?;
+        if let Some(abort) = verified.aborted {
+            row.case.add(Severity::NotMeasured, Problem::in_file(&patch.path, abort.to_string()));
+            return Ok(row);
+        }
+        let mut faults: Vec<_> =
+            verified.rows.iter_mut().flat_map(|row| std::mem::take(&mut row.case.faults)).collect();
+        for fault in &mut faults {
+            fault.problem.message = format!("with {}, {}", patch.path.display(), fault.problem.message);
+        }
+        row = verified.rows.swap_remove(patch.challenge);
+        row.case.faults = faults;
+        Ok(row)
+    }
+}
+
+fn fixed_only(fixed: &[usize]) -> impl Fn(usize) -> Verdict {
+    |index| if fixed.contains(&index) { Verdict::Patched } else { Verdict::Vulnerable }
+}
+
+fn show(suite: &Suite, verified: &Verified, cases: &[Case], with_mutants: bool) {
+    if verified.aborted.is_none() {
+        show_faults(cases);
+    }
+    let mut rows = table(&["Challenge", "Verdict", if with_mutants { "Mutants" } else { "Rounds" }, "Gate"]);
+    for row in &verified.rows {
+        let challenge = &suite.target.challenges[row.challenge];
+        let gate = match row.case.faults.iter().map(|fault| fault.severity).max() {
+            _ if row.is_flaky() => "flaky",
+            Some(severity) => severity.label(),
+            None if !row.survivors.is_empty() => "ok, may be removed",
+            None => "ok",
+        };
+        let runs = if with_mutants { row.mutants } else { row.verdicts.len() };
+        rows.add_row([Cell::new(&challenge.id), cell(row.outcome.verdict), Cell::new(runs), Cell::new(gate)]);
+    }
+    println!("{rows}");
+    if let Some(abort) = &verified.aborted {
+        show_abort(suite.target, abort);
+    }
+}
+
+#[derive(Serialize)]
+struct RowJson<'a> {
+    #[serde(flatten)]
+    result: ResultJson<'a>,
+    ok: bool,
+    flaky: bool,
+    verdicts: &'a [Verdict],
+    findings: Vec<&'a str>,
+    mutants: usize,
+    survivors: &'a [Survivor],
+}
+
+impl<'a> RowJson<'a> {
+    fn new(target: &'a Target, row: &'a Row) -> Self {
+        Self {
+            result: ResultJson::new(&target.challenges[row.challenge], &row.outcome),
+            ok: row.case.faults.is_empty(),
+            flaky: row.is_flaky(),
+            verdicts: &row.verdicts,
+            findings: row.case.faults.iter().map(|fault| &*fault.problem.message).collect(),
+            mutants: row.mutants,
+            survivors: &row.survivors,
+        }
+    }
+}

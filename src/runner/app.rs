@@ -1,0 +1,105 @@
+//! A real app under test: where it is, whether it is healthy, and who can restart it.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, anyhow, bail};
+
+use super::Abort;
+use crate::net::{Callbacks, Client, Method, Origin, Origins, REQUEST_TIMEOUT, Request, Transport};
+use crate::rubric::{Target, UrlPath};
+use crate::script::Live;
+
+/// How long an app may stay away after a failed request.
+pub const GRACE: Duration = Duration::from_secs(5);
+const FIRST_POLL: Duration = Duration::from_millis(10);
+const SLOWEST_POLL: Duration = Duration::from_millis(250);
+
+/// Whoever started the app.
+pub trait Supervisor: Send + Sync {
+    /// Stops what is left of the app and starts it again. `client` is for pinning its new address.
+    fn restart(&self, client: &Client) -> anyhow::Result<()>;
+
+    /// How the app ended, if it has.
+    fn exited(&self) -> Option<String>;
+}
+
+pub struct App {
+    pub origins: Arc<Origins>,
+    pub live: Arc<Live>,
+    pub supervisor: Option<Box<dyn Supervisor>>,
+    /// How long the app may take to start.
+    pub start_time: Duration,
+    health: Option<UrlPath>,
+}
+
+impl App {
+    pub fn new(target: &Target, origins: Origins, checkout: Option<&Path>) -> anyhow::Result<Self> {
+        let real = |path: &Path| path.canonicalize().with_context(|| format!("cannot open {}", path.display()));
+        let live = Live {
+            client: Arc::new(Client::new(&origins, target.insecure_tls)),
+            callbacks: Callbacks::default(),
+            checkout: checkout.map(real).transpose()?,
+        };
+        let health = target.health.clone();
+        Ok(Self { origins: Arc::new(origins), live: Arc::new(live), supervisor: None, start_time: GRACE, health })
+    }
+
+    pub fn await_start(&self) -> Result<(), Abort> {
+        self.await_health(self.start_time).map_err(Abort::NeverHealthy)
+    }
+
+    /// Polls until the app is healthy. The error says what it last did instead.
+    pub fn await_health(&self, bound: Duration) -> Result<(), String> {
+        let (started, mut pause) = (Instant::now(), FIRST_POLL);
+        loop {
+            let timeout = bound.saturating_sub(started.elapsed()).clamp(Duration::from_secs(1), REQUEST_TIMEOUT);
+            let Err(reason) = self.probe(timeout) else { return Ok(()) };
+            if let Some(end) = self.supervisor.as_ref().and_then(|supervisor| supervisor.exited()) {
+                return Err(end);
+            }
+            if started.elapsed() + pause >= bound {
+                return Err(reason);
+            }
+            std::thread::sleep(pause);
+            pause = SLOWEST_POLL.min(pause * 2);
+        }
+    }
+
+    fn probe(&self, timeout: Duration) -> Result<(), String> {
+        let path = self.health.as_ref().map_or("/", UrlPath::as_str);
+        let request = Request::new(Method::GET, &self.origins.app, path).map_err(|error| error.to_string())?;
+        let status = self.live.client.send(&request, timeout).map_err(|error| error.to_string())?.status;
+        // An app that throttles is alive.
+        if self.health.is_none() || status < 400 || status == 429 {
+            return Ok(());
+        }
+        Err(format!("its health path answered {status}"))
+    }
+
+    /// Restarts the app and waits for it.
+    pub fn restart(&self) -> Result<(), String> {
+        let supervisor = self.supervisor.as_ref().ok_or("ctfscore did not start it, so cannot restart it")?;
+        supervisor.restart(&self.live.client).map_err(|error| format!("restarting it failed: {error:#}"))?;
+        self.await_health(self.start_time).map_err(|reason| format!("after a restart, {reason}"))
+    }
+}
+
+/// The app's URL with the manifest's companions, of which `overrides` replaces some.
+pub fn origins_of(target: &Target, app: Origin, overrides: &[(String, Origin)]) -> anyhow::Result<Origins> {
+    if let Some((name, _)) = overrides.iter().find(|(name, _)| target.origins.iter().all(|known| known.name != *name)) {
+        bail!("target `{}` has no [origins.{name}]", target.name);
+    }
+    let mut origins = Origins::only(app);
+    for companion in &target.origins {
+        let prefix = companion.path.as_ref().map_or("", UrlPath::as_str);
+        let origin = match overrides.iter().find(|(name, _)| *name == companion.name) {
+            Some((_, given)) => Ok(given.clone()),
+            None => origins.app.sibling(companion.host.as_deref(), companion.port, prefix),
+        };
+        let origin = origin.map_err(|error| anyhow!("[origins.{}]: {error}", companion.name))?;
+        origins.companions.push((companion.name.clone(), Arc::new(origin)));
+    }
+    Ok(origins)
+}

@@ -1,0 +1,258 @@
+//! Runs a target's checks in their schedule, and decides what it means when the app goes away.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use rayon::ThreadPool;
+use serde_json::Value as Json;
+
+use super::{App, GRACE, Seed, origins_of};
+use crate::net::{Client, Origins, Transport};
+use crate::rubric::{Challenge, Schedule};
+use crate::script::{Block, Failure, Outcome, Patience, Suite, Verdict, World, thread_pool};
+
+#[derive(Clone, Copy)]
+pub struct Options {
+    pub time_limit: Duration,
+    /// Replaces the manifest's `parallel`.
+    pub concurrency: Option<usize>,
+    /// Whether outcomes keep their exchanges.
+    pub record: bool,
+    /// Whether a scripted pass must hold again on another seed.
+    pub confirm: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { time_limit: Duration::from_secs(30), concurrency: None, record: false, confirm: false }
+    }
+}
+
+/// One run of one check.
+#[derive(Clone)]
+pub struct Job {
+    /// Its place in the catalogue.
+    pub challenge: usize,
+    pub seed: Seed,
+    /// Stands in for the app: a stub or a mutant.
+    pub transport: Option<Arc<dyn Transport>>,
+}
+
+impl Job {
+    pub fn new(challenge: usize, seed: Seed) -> Self {
+        Self { challenge, seed, transport: None }
+    }
+}
+
+pub trait Progress: Sync {
+    fn planned(&self, _jobs: usize) {}
+    fn finished_one(&self) {}
+}
+
+impl Progress for () {}
+
+pub struct Run {
+    /// One for each job, in their order.
+    pub outcomes: Vec<Outcome>,
+    pub aborted: Option<Abort>,
+}
+
+/// Why nothing can be said about an app. No message names a path or quotes a check.
+#[derive(Debug, thiserror::Error)]
+pub enum Abort {
+    #[error("the app never became healthy: {0}")]
+    NeverHealthy(String),
+    #[error("the app went down: {0}")]
+    AppDown(String),
+    #[error("the target's setup script failed")]
+    SetupFailed(Box<Outcome>),
+}
+
+enum Condition {
+    NeedsSetup,
+    Ready(Arc<Json>),
+    Down(String),
+}
+
+pub struct Runner<'a> {
+    suite: &'a Suite<'a>,
+    /// Absent under `sweep`, where each job brings its own stub.
+    app: Option<&'a App>,
+    origins: Arc<Origins>,
+    client: Arc<dyn Transport>,
+    options: Options,
+    progress: &'a dyn Progress,
+    pool: ThreadPool,
+    patience: Arc<Patience>,
+    condition: Mutex<Condition>,
+}
+
+impl<'a> Runner<'a> {
+    /// For an app that is healthy now. It is set up before the first check.
+    pub fn new(suite: &'a Suite, app: &'a App, options: Options, progress: &'a dyn Progress) -> anyhow::Result<Self> {
+        Ok(Self {
+            suite,
+            app: Some(app),
+            origins: app.origins.clone(),
+            client: app.live.client.clone(),
+            options,
+            progress,
+            pool: thread_pool(options.concurrency.unwrap_or(suite.target.parallel))?,
+            patience: Arc::new(Patience::new(suite.target.patience)),
+            condition: Mutex::new(Condition::NeedsSetup),
+        })
+    }
+
+    /// For jobs that all bring a stub. Stubs hold no state, so every check may share every core.
+    pub fn without_app(suite: &'a Suite, options: Options, progress: &'a dyn Progress) -> anyhow::Result<Self> {
+        let nowhere = "http://stub.invalid".parse().map_err(anyhow::Error::msg)?;
+        let origins = origins_of(suite.target, nowhere, &[])?;
+        Ok(Self {
+            suite,
+            app: None,
+            client: Arc::new(Client::new(&origins, false)),
+            origins: Arc::new(origins),
+            options,
+            progress,
+            pool: thread_pool(options.concurrency.unwrap_or(0))?,
+            patience: Arc::new(Patience::new(suite.target.patience)),
+            condition: Mutex::new(Condition::Ready(Arc::new(suite.target.stand_in.clone()))),
+        })
+    }
+
+    /// Jobs of one schedule start in the order given.
+    pub fn run(&self, jobs: &[Job]) -> Run {
+        let mut outcomes = vec![Outcome::default(); jobs.len()];
+        self.progress.planned(jobs.len());
+        let aborted = self.pool.install(|| self.run_into(jobs, &mut outcomes)).err();
+        Run { outcomes, aborted }
+    }
+
+    fn run_into(&self, jobs: &[Job], outcomes: &mut [Outcome]) -> Result<(), Abort> {
+        let scheduled = |schedule| {
+            let places = jobs.iter().cloned().enumerate();
+            places.filter(move |(_, job)| self.schedule(job) == schedule).collect::<Vec<_>>()
+        };
+        for schedule in [Schedule::Shared, Schedule::Alone] {
+            let mut batch = scheduled(schedule);
+            self.run_batch(&batch, schedule, outcomes)?;
+            if self.options.confirm {
+                batch
+                    .retain(|(place, job)| outcomes[*place].verdict == Verdict::Patched && self.challenge(job).confirm);
+                for (place, job) in &mut batch {
+                    (outcomes[*place], job.seed) = (Outcome::default(), job.seed.next());
+                }
+                self.progress.planned(batch.len());
+                self.run_batch(&batch, schedule, outcomes)?;
+            }
+        }
+        for (place, job) in scheduled(Schedule::Last) {
+            outcomes[place] = self.run_singly(&job)?;
+        }
+        Ok(())
+    }
+
+    /// If the app goes down, nobody knows which check did it: those without a result then run one by one.
+    fn run_batch(&self, batch: &[(usize, Job)], schedule: Schedule, outcomes: &mut [Outcome]) -> Result<(), Abort> {
+        let Some((_, first)) = batch.first() else { return Ok(()) };
+        self.ready(first.seed)?;
+        let results: Vec<OnceLock<Outcome>> = batch.iter().map(|_| OnceLock::new()).collect();
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some(setup) = self.setup_values() {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some((_, job)) = batch.get(index) else { return };
+                let outcome = self.suite.check(job.challenge, self.world(job, setup));
+                if !outcome.request_failed || self.still_up() {
+                    results[index].get_or_init(|| outcome);
+                    self.progress.finished_one();
+                }
+            }
+        };
+        if schedule == Schedule::Shared {
+            self.pool.broadcast(|_| work());
+        } else {
+            work();
+        }
+        let mut unfinished = Vec::new();
+        for ((place, job), result) in batch.iter().zip(results) {
+            match result.into_inner() {
+                Some(outcome) => outcomes[*place] = outcome,
+                None => unfinished.push((*place, job)),
+            }
+        }
+        unfinished
+            .into_iter()
+            .try_for_each(|(place, job)| self.run_singly(job).map(|outcome| outcomes[place] = outcome))
+    }
+
+    fn run_singly(&self, job: &Job) -> Result<Outcome, Abort> {
+        let setup = self.ready(job.seed)?;
+        let mut outcome = self.suite.check(job.challenge, self.world(job, setup));
+        let may_take_down = self.schedule(job) == Schedule::Last && outcome.reached >= Block::Exploit;
+        if (outcome.request_failed || may_take_down) && !self.still_up() {
+            if !may_take_down {
+                // The verdict only stands if the app can be brought back.
+                self.ready(job.seed)?;
+            } else if matches!(outcome.verdict, Verdict::Patched | Verdict::Broken) {
+                let site = Some(self.suite.site_of(job.challenge));
+                outcome.failure = Some(Failure { site, ..Failure::new("the exploit took the app down") });
+                outcome.verdict = Verdict::Vulnerable;
+            }
+        }
+        self.progress.finished_one();
+        Ok(outcome)
+    }
+
+    /// Brings the app back if it is down and sets it up if it is new, for the values that checks get.
+    fn ready(&self, seed: Seed) -> Result<Arc<Json>, Abort> {
+        let mut condition = self.condition.lock();
+        match (&*condition, self.app) {
+            (Condition::Ready(setup), _) => return Ok(setup.clone()),
+            (Condition::Down(reason), Some(app)) => {
+                app.restart().map_err(|failure| Abort::AppDown(format!("{reason}; {failure}")))?;
+            }
+            _ => {}
+        }
+        // An app that kept its data over a restart already has the accounts of the first seed.
+        let seed = if matches!(*condition, Condition::Down(_)) { Seed::unpredictable() } else { seed };
+        let world = self.world(&Job::new(0, seed), Arc::default());
+        let setup = Arc::new(self.suite.set_up(world).map_err(Abort::SetupFailed)?);
+        *condition = Condition::Ready(setup.clone());
+        Ok(setup)
+    }
+
+    fn setup_values(&self) -> Option<Arc<Json>> {
+        if let Condition::Ready(setup) = &*self.condition.lock() { Some(setup.clone()) } else { None }
+    }
+
+    fn still_up(&self) -> bool {
+        if let Some(Err(reason)) = self.app.map(|app| app.await_health(GRACE)) {
+            *self.condition.lock() = Condition::Down(reason);
+        }
+        self.setup_values().is_some()
+    }
+
+    fn world(&self, job: &Job, setup: Arc<Json>) -> World {
+        World {
+            origins: self.origins.clone(),
+            transport: job.transport.as_ref().unwrap_or(&self.client).clone(),
+            live: self.app.map(|app| app.live.clone()),
+            patience: self.patience.clone(),
+            time_limit: self.options.time_limit,
+            seed: job.seed.0,
+            setup,
+            record: self.options.record,
+        }
+    }
+
+    fn challenge(&self, job: &Job) -> &Challenge {
+        &self.suite.target.challenges[job.challenge]
+    }
+
+    fn schedule(&self, job: &Job) -> Schedule {
+        if self.app.is_some() { self.challenge(job).schedule } else { Schedule::Shared }
+    }
+}

@@ -1,0 +1,103 @@
+//! Turns one file into a syntax tree.
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rhai::{AST, ParseError, ParseErrorType, Position, Scope};
+
+use super::blocks::{self, Flattener};
+use super::outcome::{Block, Site};
+use super::sandbox;
+use crate::rubric::{Problem, Source};
+
+/// The constants that the host gives every script.
+pub const CONSTANTS: [&str; 2] = ["params", "setup"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// Has the blocks.
+    Check,
+    /// A helper module or a setup script.
+    Plain,
+}
+
+pub struct Script {
+    pub source: Arc<Source>,
+    pub ast: AST,
+    blocks: Vec<(Block, Position)>,
+}
+
+impl Script {
+    /// `name` is how Rhai will refer to the script when it reports a position.
+    pub fn compile(source: Arc<Source>, name: &str, kind: Kind) -> Result<Self, Problem> {
+        let mut engine = sandbox::engine();
+        let (flattener, flattened) = Flattener::new(&source.text);
+        let flattener = Arc::new(Mutex::new(flattener));
+        if kind == Kind::Check {
+            let flattener = flattener.clone();
+            // Rhai marks the hook as deprecated only to say that it may change.
+            #[allow(deprecated)]
+            engine.on_parse_token(move |token, at, _| flattener.lock().map(token, at));
+        }
+        let mut known = Scope::new();
+        for name in CONSTANTS.into_iter().chain(blocks::marker_names()) {
+            known.push_constant(name, ());
+        }
+        let text = if kind == Kind::Check { &flattened } else { &source.text };
+        let mut ast = engine.compile_with_scope(&known, text).map_err(|error| explain(&source, error))?;
+        ast.set_source(name);
+        let flattener = flattener.lock();
+        if let Some(fault) = (kind == Kind::Check).then(|| flattener.misshapen(&ast)).flatten() {
+            return Err(site(&source, fault.at).problem(fault.message).hint(fault.hint));
+        }
+        Ok(Self { source, ast, blocks: flattener.names() })
+    }
+
+    pub fn site(&self, at: Position) -> Site {
+        site(&self.source, at)
+    }
+
+    pub fn site_of(&self, block: Block) -> Option<Site> {
+        self.blocks.iter().find(|(found, _)| *found == block).map(|(_, at)| self.site(*at))
+    }
+}
+
+fn site(source: &Arc<Source>, at: Position) -> Site {
+    Site { source: source.clone(), span: source.span_at(at.line().unwrap_or(1), at.position().unwrap_or(1)) }
+}
+
+fn explain(source: &Arc<Source>, error: ParseError) -> Problem {
+    let site = site(source, error.position());
+    let word = &source.text[site.span.clone()];
+    match error.err_type() {
+        ParseErrorType::VariableUndefined(name) if blocks::named(name).is_some() => site
+            .problem(format!("`{name}` must stand at the top level of a check"))
+            .hint("a block cannot be inside a branch, a function, a helper or another block"),
+        ParseErrorType::VariableUndefined(name) => {
+            let before = source.text[..site.span.start].split(|c: char| !c.is_alphanumeric() && c != '_');
+            let problem = site.problem(format!("unknown variable `{name}`"));
+            match crate::rubric::nearest(name, before.chain(CONSTANTS).chain(Block::WRITTEN.map(Block::name))) {
+                Some(near) if near == name => {
+                    problem.hint("a function sees only its parameters and `global::` constants")
+                }
+                Some(near) => problem.hint(format!("did you mean `{near}`?")),
+                None => problem.hint("declare it with `let`"),
+            }
+        }
+        ParseErrorType::ModuleUndefined(name) => {
+            let problem = site.problem(format!("unknown module `{name}`"));
+            match crate::rubric::nearest(name, super::library::module_names()) {
+                Some(near) => problem.hint(format!("did you mean `{near}`?")),
+                None => problem.hint(format!("import it first, as in `import \"std/{name}\" as {name};`")),
+            }
+        }
+        _ if sandbox::DISABLED.contains(&word) => site
+            .problem(format!("`{word}` is not available in a check"))
+            .hint("a check is fixed code, and nothing in it may catch a failure"),
+        _ if word == "null" => site.problem("`null` is a reserved word").hint("Rhai writes it as `()`"),
+        ParseErrorType::Reserved(name) => {
+            site.problem(format!("`{name}` is a reserved word")).hint("choose another name, or quote it as a key")
+        }
+        other => site.problem(format!("syntax error: {other}")),
+    }
+}

@@ -1,0 +1,215 @@
+//! The state of one running script. The verdict comes from here, where the script cannot touch it.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use parking_lot::{Mutex, MutexGuard};
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use sha2::{Digest, Sha256};
+
+use super::clock::{Clock, Patience};
+use super::fetch::Session;
+use super::outcome::{Block, Exchange, Outcome, Stop, Verdict};
+use crate::net::{Callbacks, Client, NetError, Origins, Request, Response, Transport, Trap};
+
+const KEPT_EXCHANGES: usize = 1000;
+const KEPT_BODY: usize = 4096;
+const KEPT_NOTES: usize = 100;
+
+/// Everything that a script can reach.
+#[derive(Clone)]
+pub struct World {
+    pub origins: Arc<Origins>,
+    pub transport: Arc<dyn Transport>,
+    /// Absent under `sweep`, where waits take no time, nothing calls back and the checkout is empty.
+    pub live: Option<Arc<Live>>,
+    pub patience: Arc<Patience>,
+    pub time_limit: Duration,
+    pub seed: u64,
+    pub setup: Arc<serde_json::Value>,
+    pub record: bool,
+}
+
+/// What only a real app has.
+pub struct Live {
+    pub client: Arc<Client>,
+    pub callbacks: Callbacks,
+    /// With links resolved.
+    pub checkout: Option<PathBuf>,
+}
+
+pub struct Host {
+    pub world: World,
+    pub session: Session,
+    pub traps: Mutex<HashMap<String, Arc<Trap>>>,
+    label: String,
+    rng: OnceLock<Mutex<StdRng>>,
+    stopped: AtomicBool,
+    state: Mutex<State>,
+}
+
+struct State {
+    clock: Clock,
+    outcome: Outcome,
+    exchanges: VecDeque<Exchange>,
+    observed: bool,
+    asserted: bool,
+    app_time: Duration,
+}
+
+impl Host {
+    /// `label` gives each script its own stream of the world's seed, whatever order they run in.
+    pub fn new(world: World, label: &str) -> Arc<Self> {
+        let state = State {
+            clock: Clock::start(world.time_limit),
+            outcome: Outcome::default(),
+            exchanges: VecDeque::new(),
+            observed: false,
+            asserted: false,
+            app_time: Duration::ZERO,
+        };
+        Arc::new(Self {
+            world,
+            session: Session::default(),
+            traps: Mutex::default(),
+            label: label.to_owned(),
+            rng: OnceLock::new(),
+            stopped: AtomicBool::new(false),
+            state: Mutex::new(state),
+        })
+    }
+
+    pub fn rng(&self) -> MutexGuard<'_, StdRng> {
+        let key = || Sha256::new().chain_update(self.world.seed.to_le_bytes()).chain_update(&self.label).finalize();
+        self.rng.get_or_init(|| Mutex::new(StdRng::from_seed(key().into()))).lock()
+    }
+
+    /// Leaves the current block, which must have done its job.
+    pub fn enter(&self, next: Block) -> Result<(), Stop> {
+        let mut state = self.state.lock();
+        let block = state.outcome.reached;
+        if block != Block::Start && !state.observed {
+            return Err(Stop::misuse(format!("`{}` never looked at the app: it must make a request", block.name())));
+        }
+        if block != Block::Start && !state.asserted {
+            return Err(Stop::misuse(format!("`{}` asserted nothing", block.name())));
+        }
+        (state.outcome.reached, state.observed, state.asserted) = (next, false, false);
+        Ok(())
+    }
+
+    pub fn block(&self) -> Block {
+        self.state.lock().outcome.reached
+    }
+
+    pub fn asserted(&self) {
+        self.state.lock().asserted = true;
+    }
+
+    pub fn observed(&self) {
+        self.state.lock().observed = true;
+    }
+
+    pub fn looked_at(&self, file: &str) {
+        let mut state = self.state.lock();
+        state.observed = true;
+        state.outcome.files.push(file.to_owned());
+    }
+
+    pub fn note(&self, text: &str) {
+        let notes = &mut self.state.lock().outcome.notes;
+        if self.world.record && notes.len() < KEPT_NOTES {
+            notes.push(text[..text.floor_char_boundary(KEPT_BODY)].to_owned());
+        }
+    }
+
+    pub fn exchanged(&self, request: &Request, response: &Result<Arc<Response>, NetError>, took: Duration) {
+        let mut state = self.state.lock();
+        state.observed = true;
+        state.app_time += took;
+        state.outcome.requests += 1;
+        state.outcome.request_failed |= response.is_err();
+        if self.world.record {
+            let exchange = Exchange {
+                block: state.outcome.reached,
+                request: request.clone(),
+                response: response.clone().map(clipped),
+            };
+            if state.exchanges.len() == KEPT_EXCHANGES {
+                state.exchanges.pop_front();
+            }
+            state.exchanges.push_back(exchange);
+        }
+    }
+
+    /// The time left, or the end of the check when there is none.
+    pub fn remaining(&self) -> Result<Duration, Stop> {
+        let mut state = self.state.lock();
+        let (remaining, limit) = (state.clock.remaining(), state.clock.limit);
+        if !remaining.is_zero() {
+            return Ok(remaining);
+        }
+        state.outcome.timed_out = true;
+        let message = format!("the check did not finish within {} ms", limit.as_millis());
+        Err(if state.app_time > limit / 2 { Stop::broken(message) } else { Stop::misuse(message) })
+    }
+
+    pub fn sleep(&self, time: Duration) -> Result<(), Stop> {
+        let time = time.min(self.remaining()?);
+        match self.world.live {
+            Some(_) => std::thread::sleep(time),
+            None => self.state.lock().clock.skip(time),
+        }
+        self.remaining().map(drop)
+    }
+
+    /// Waits for a rate limit, off the check's clock.
+    pub fn wait_out(&self, wait: Duration) -> Result<(), Stop> {
+        if !self.world.patience.allows(wait) {
+            return Err(Stop::broken("the app kept answering 429 for longer than the run's patience"));
+        }
+        self.state.lock().clock.excuse(wait);
+        match self.world.live {
+            Some(_) => std::thread::sleep(wait),
+            None => self.state.lock().clock.skip(wait),
+        }
+        Ok(())
+    }
+
+    pub fn unix_ms(&self) -> i64 {
+        self.state.lock().clock.unix_ms()
+    }
+
+    /// Keeps the first failure. Some of Rhai's own functions swallow errors, so the script's result cannot be trusted.
+    pub fn latch(&self, stop: Stop) {
+        let outcome = &mut self.state.lock().outcome;
+        if !self.stopped.swap(true, Ordering::Relaxed) {
+            outcome.verdict = stop.verdict_in(outcome.reached);
+            outcome.failure = Some(*stop.failure);
+        }
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.stopped.load(Ordering::Relaxed)
+    }
+
+    pub fn finish(&self) -> Outcome {
+        let mut state = self.state.lock();
+        let mut outcome = std::mem::take(&mut state.outcome);
+        if outcome.failure.is_none() {
+            outcome.verdict = Verdict::Patched;
+        }
+        Outcome { elapsed: state.clock.elapsed(), exchanges: std::mem::take(&mut state.exchanges).into(), ..outcome }
+    }
+}
+
+fn clipped(response: Arc<Response>) -> Arc<Response> {
+    if response.body.len() <= KEPT_BODY {
+        return response;
+    }
+    Arc::new(Response { headers: response.headers.clone(), body: response.body[..KEPT_BODY].to_vec(), ..*response })
+}

@@ -1,0 +1,135 @@
+//! `assert` and its kin.
+
+use std::ops::{Range, RangeInclusive};
+
+use rhai::{Array, Blob, Dynamic, Module};
+
+use super::native::{Context, Fallible, broken, bytes_of, host, misuse, stop, text_of, type_name, wrong_type};
+use super::patterns::compiled;
+use super::response::Answer;
+use crate::script::outcome::{Stop, excerpt};
+
+/// What was expected and what was found, when they differ.
+type Mismatch = Option<(String, String)>;
+type Comparison = fn(&Context, &Dynamic, &Dynamic) -> Fallible<Mismatch>;
+
+pub fn register(module: &mut Module) {
+    let comparisons: [(&str, Comparison); 6] = [
+        ("assert_eq", |ctx, a, b| Ok((!equal(ctx, a, b)?).then(|| (shown(b), shown(a))))),
+        ("assert_ne", |ctx, a, b| Ok(equal(ctx, a, b)?.then(|| (format!("anything but {}", shown(b)), shown(a))))),
+        ("assert_status", status),
+        ("assert_contains", contains),
+        ("assert_missing", missing),
+        ("assert_matches", matches),
+    ];
+    for (name, compare) in comparisons {
+        let assert = move |ctx: &Context, a: Dynamic, b: Dynamic, message: Option<&str>| {
+            let mismatch = compare(ctx, &a, &b)?;
+            conclude(ctx, mismatch.is_none(), message, mismatch)
+        };
+        module.set_native_fn(name, move |ctx: Context, a: Dynamic, b: Dynamic| assert(&ctx, a, b, None));
+        module.set_native_fn(name, move |ctx: Context, a: Dynamic, b: Dynamic, message: &str| {
+            assert(&ctx, a, b, Some(message))
+        });
+    }
+    module.set_native_fn("assert", |ctx: Context, held: bool| conclude(&ctx, held, None, None));
+    module.set_native_fn("assert", |ctx: Context, held: bool, message: &str| conclude(&ctx, held, Some(message), None));
+    module.set_native_fn(
+        "require",
+        |ctx: Context, held: bool, message: &str| {
+            if held { Ok(()) } else { Err(broken(&ctx, format!("required: {message}"))) }
+        },
+    );
+}
+
+fn conclude(ctx: &Context, held: bool, message: Option<&str>, values: Mismatch) -> Fallible<()> {
+    host(ctx).asserted();
+    if held {
+        return Ok(());
+    }
+    let message = message.map_or_else(|| format!("{} failed", ctx.fn_name()), str::to_owned);
+    Err(stop(ctx, Stop::assertion(message, values)))
+}
+
+fn shown(value: &Dynamic) -> String {
+    if value.is_string() {
+        return excerpt(&value.to_string());
+    }
+    let text = serde_json::to_string(value).unwrap_or_default();
+    text[..text.floor_char_boundary(160)].to_owned()
+}
+
+fn plain(ctx: &Context, value: &Dynamic) -> Fallible<serde_json::Value> {
+    if value.is_variant() || value.is_fnptr() {
+        return Err(wrong_type(ctx, "plain data", value));
+    }
+    serde_json::to_value(value).map_err(|error| misuse(ctx, error.to_string()))
+}
+
+/// Rhai's own `!=` holds for `200` and `"200"`, which is how a check comes to pass on anything.
+fn equal(ctx: &Context, a: &Dynamic, b: &Dynamic) -> Fallible<bool> {
+    if a.type_id() != b.type_id() {
+        let [a, b] = [a, b].map(|value| format!("{} {}", type_name(ctx, value), shown(value)));
+        return Err(misuse(ctx, format!("`{}` cannot compare {a} with {b}", ctx.fn_name())));
+    }
+    if a.is_blob() || a.is_string() {
+        return Ok(bytes_of(ctx, a)? == bytes_of(ctx, b)?);
+    }
+    Ok(plain(ctx, a)? == plain(ctx, b)?)
+}
+
+fn status(ctx: &Context, answer: &Dynamic, wanted: &Dynamic) -> Fallible<Mismatch> {
+    let answer = answer.read_lock::<Answer>().ok_or_else(|| wrong_type(ctx, "a response", answer))?;
+    let status = i64::from(answer.response().status);
+    let held = if let Ok(code) = wanted.as_int() {
+        code == status
+    } else if let Some(range) = wanted.read_lock::<Range<i64>>() {
+        range.contains(&status)
+    } else if let Some(range) = wanted.read_lock::<RangeInclusive<i64>>() {
+        range.contains(&status)
+    } else if let Some(list) = wanted.read_lock::<Array>().filter(|list| list.iter().all(Dynamic::is_int)) {
+        list.iter().any(|code| code.as_int() == Ok(status))
+    } else {
+        return Err(wrong_type(ctx, "a status, a range or a list of statuses", wanted));
+    };
+    Ok((!held).then(|| (format!("status {wanted}"), format!("{status} {}", excerpt(&answer.text())))))
+}
+
+/// The part of the haystack to show, when the needle's presence is not as `wanted`.
+fn search(ctx: &Context, haystack: &Dynamic, needle: &Dynamic, wanted: bool) -> Fallible<Option<String>> {
+    if let Some(items) = haystack.read_lock::<Array>() {
+        let mut found = false;
+        for item in items.iter() {
+            found |= equal(ctx, item, needle)?;
+        }
+        return Ok((found != wanted).then(|| shown(haystack)));
+    }
+    let needle = bytes_of(ctx, needle)?;
+    if needle.is_empty() {
+        return Err(misuse(ctx, format!("`{}` was given an empty needle, which every text holds", ctx.fn_name())));
+    }
+    let look = |bytes: &[u8]| {
+        let at = memchr::memmem::find(bytes, &needle);
+        let from = at.unwrap_or(0).saturating_sub(40);
+        let near = || excerpt(&String::from_utf8_lossy(&bytes[from..bytes.len().min(from + 200)]));
+        (at.is_some() != wanted).then(near)
+    };
+    Ok(match (haystack.read_lock::<Blob>(), haystack.read_lock::<Answer>()) {
+        (Some(blob), _) => look(&blob),
+        (_, Some(answer)) => look(&answer.response().body),
+        _ => look(text_of(ctx, haystack)?.as_bytes()),
+    })
+}
+
+fn contains(ctx: &Context, haystack: &Dynamic, needle: &Dynamic) -> Fallible<Mismatch> {
+    Ok(search(ctx, haystack, needle, true)?.map(|actual| (format!("{} in it", shown(needle)), actual)))
+}
+
+fn missing(ctx: &Context, haystack: &Dynamic, needle: &Dynamic) -> Fallible<Mismatch> {
+    Ok(search(ctx, haystack, needle, false)?.map(|actual| (format!("no {}", shown(needle)), actual)))
+}
+
+fn matches(ctx: &Context, text: &Dynamic, pattern: &Dynamic) -> Fallible<Mismatch> {
+    let (text, pattern) = (text_of(ctx, text)?, text_of(ctx, pattern)?);
+    Ok((!compiled(ctx, &pattern)?.is_match(&text)).then(|| (format!("a match of /{pattern}/"), excerpt(&text))))
+}

@@ -1,0 +1,55 @@
+//! Puts the library together, once a process.
+
+use std::sync::{Arc, LazyLock};
+
+use rhai::packages::{Package, StandardPackage};
+use rhai::{Engine, Module};
+
+static STANDARD: LazyLock<Arc<Module>> = LazyLock::new(|| StandardPackage::new().as_shared_module());
+
+/// Global functions and methods. They win over Rhai's own of the same name.
+static GLOBAL: LazyLock<Arc<Module>> = LazyLock::new(|| {
+    let mut module = Module::new();
+    super::assertions::register(&mut module);
+    super::guards::register(&mut module);
+    super::http::register(&mut module);
+    super::random::register(&mut module);
+    super::response::register(&mut module);
+    indexed(module)
+});
+
+static MODULES: LazyLock<Vec<(&str, Arc<Module>)>> = LazyLock::new(|| {
+    let modules = [
+        ("base64", super::codec::base64_module()),
+        ("callback", super::callback::module()),
+        ("checkout", super::checkout::module()),
+        ("hash", super::hash::module()),
+        ("hex", super::codec::hex_module()),
+        ("http", super::http::module()),
+        ("json", super::codec::json_module()),
+        ("regex", super::patterns::module()),
+        ("url", super::codec::url_module()),
+    ];
+    modules.into_iter().map(|(name, module)| (name, indexed(module))).collect()
+});
+
+/// An engine copies a module that is not indexed.
+fn indexed(mut module: Module) -> Arc<Module> {
+    module.build_index();
+    Arc::new(module)
+}
+
+pub fn register(engine: &mut Engine) {
+    engine.register_global_module(STANDARD.clone()).register_global_module(GLOBAL.clone());
+    for (name, module) in modules() {
+        engine.register_static_module(name, module.clone());
+    }
+}
+
+pub fn modules() -> &'static [(&'static str, Arc<Module>)] {
+    &MODULES
+}
+
+pub fn module_names<'a>() -> impl Iterator<Item = &'a str> {
+    modules().iter().map(|(name, _)| *name)
+}

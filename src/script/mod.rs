@@ -1,0 +1,20 @@
+//! The sandbox that checks run in: blocks, lint, limits and the native library.
+
+mod blocks;
+mod clock;
+mod compile;
+mod fetch;
+mod host;
+mod library;
+mod lint;
+mod memory;
+mod outcome;
+mod probes;
+mod sandbox;
+mod suite;
+
+pub use clock::Patience;
+pub use host::{Live, World};
+pub use outcome::{Block, Exchange, Failure, Outcome, Site, Verdict, excerpt};
+pub use sandbox::thread_pool;
+pub use suite::Suite;

@@ -1,0 +1,174 @@
+//! What one run of one check found.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::net::{NetError, Request, Response};
+use crate::rubric::{Problem, Source};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// Every block finished and held. The only verdict that earns a point.
+    Patched,
+    /// An assertion in `exploit` failed.
+    Vulnerable,
+    /// A pre- or postcondition failed, or the app gave no usable answer.
+    Broken,
+    /// The script is at fault.
+    Error,
+    /// Skipped because the run aborted.
+    #[default]
+    Unmeasured,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Patched => "patched",
+            Self::Vulnerable => "vulnerable",
+            Self::Broken => "broken",
+            Self::Error => "error",
+            Self::Unmeasured => "unmeasured",
+        })
+    }
+}
+
+/// How far a script has got, in order.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Block {
+    /// Before the first block, or anywhere in a script that has none.
+    #[default]
+    Start,
+    Precondition,
+    Exploit,
+    Postcondition,
+    Finished,
+}
+
+impl Block {
+    pub const WRITTEN: [Self; 3] = [Self::Precondition, Self::Exploit, Self::Postcondition];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Start => "start",
+            Self::Precondition => "precondition",
+            Self::Exploit => "exploit",
+            Self::Postcondition => "postcondition",
+            Self::Finished => "end",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Outcome {
+    pub verdict: Verdict,
+    pub failure: Option<Failure>,
+    pub reached: Block,
+    pub requests: usize,
+    /// Whether a request got no answer, so that the app's health is in doubt.
+    pub request_failed: bool,
+    pub timed_out: bool,
+    pub elapsed: Duration,
+    /// Only when the world records them.
+    pub exchanges: Vec<Exchange>,
+    pub notes: Vec<String>,
+    /// The paths looked at in the checkout.
+    pub files: Vec<String>,
+}
+
+impl Outcome {
+    /// The reason in one line, or nothing for a pass.
+    pub fn detail(&self) -> String {
+        self.failure.as_ref().map(Failure::to_string).unwrap_or_default()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Failure {
+    pub message: String,
+    /// What was expected, and what was found.
+    pub values: Option<(String, String)>,
+    pub site: Option<Site>,
+    /// The check's own line, when `site` is in a helper.
+    pub caller: Option<Site>,
+}
+
+impl Failure {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), ..Self::default() }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)?;
+        self.values.iter().try_for_each(|(expected, actual)| write!(f, ": expected {expected}, got {actual}"))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Site {
+    pub source: Arc<Source>,
+    pub span: Range<usize>,
+}
+
+impl Site {
+    pub fn problem(&self, message: impl Into<String>) -> Problem {
+        Problem::new(&self.source, self.span.clone(), message)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Exchange {
+    pub block: Block,
+    pub request: Request,
+    /// A long body is cut short here.
+    pub response: Result<Arc<Response>, NetError>,
+}
+
+/// Why a script must end now.
+#[derive(Debug)]
+pub struct Stop {
+    pub cause: Cause,
+    pub failure: Box<Failure>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cause {
+    Assertion,
+    App,
+    Script,
+}
+
+impl Stop {
+    pub fn assertion(message: impl Into<String>, values: Option<(String, String)>) -> Self {
+        Self { cause: Cause::Assertion, failure: Box::new(Failure { values, ..Failure::new(message) }) }
+    }
+
+    pub fn broken(message: impl Into<String>) -> Self {
+        Self { cause: Cause::App, failure: Box::new(Failure::new(message)) }
+    }
+
+    pub fn misuse(message: impl Into<String>) -> Self {
+        Self { cause: Cause::Script, failure: Box::new(Failure::new(message)) }
+    }
+
+    pub fn verdict_in(&self, block: Block) -> Verdict {
+        match self.cause {
+            Cause::Assertion if block == Block::Exploit => Verdict::Vulnerable,
+            Cause::Assertion | Cause::App => Verdict::Broken,
+            Cause::Script => Verdict::Error,
+        }
+    }
+}
+
+/// The start of a text, quoted and with control characters escaped: the app wrote it, and a terminal will show it.
+pub fn excerpt(text: &str) -> String {
+    let end = text.floor_char_boundary(160);
+    format!("{:?}{}", &text[..end], if end < text.len() { "…" } else { "" })
+}

@@ -1,0 +1,134 @@
+//! Sweeps one target's checks.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::report::{Case, Severity};
+use crate::rubric::{Id, Problem, Test};
+use crate::runner::{Job, Options, Progress, Runner, Seed};
+use crate::script::{Outcome, Suite, Verdict};
+use crate::stub::{Personality, Stub};
+
+/// One target under one personality: a row of `--json`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Tally {
+    pub target_name: Id,
+    pub personality: Personality,
+    pub total: usize,
+    pub vacuous: Vec<Id>,
+    pub requests: usize,
+    pub paths: BTreeSet<String>,
+    /// Whether any check timed out or was skipped.
+    pub aborted: bool,
+}
+
+#[derive(Default)]
+pub struct Sweep {
+    pub tallies: Vec<Tally>,
+    pub cases: Vec<Case>,
+}
+
+/// One check against one stub.
+struct Trial {
+    personality: Personality,
+    outcome: Outcome,
+    /// One for each counted request.
+    paths: Vec<String>,
+}
+
+pub fn sweep(
+    suite: &Suite,
+    personalities: &[Personality],
+    seed: Seed,
+    options: Options,
+    progress: &dyn Progress,
+) -> anyhow::Result<Sweep> {
+    let target = suite.target;
+    let pairs = (0..target.challenges.len()).flat_map(|index| personalities.iter().map(move |&how| (index, how)));
+    let stubs: Vec<_> =
+        pairs.map(|(i, how)| (i, how, Arc::new(Stub::new(target, &target.challenges[i], how)))).collect();
+    let jobs: Vec<_> =
+        stubs.iter().map(|(i, _, stub)| Job { transport: Some(stub.clone()), ..Job::new(*i, seed) }).collect();
+    let run = Runner::without_app(suite, options, progress)?.run(&jobs);
+
+    let trial = |((_, personality, stub), outcome): (&(_, _, Arc<Stub>), Outcome)| {
+        let files = outcome.files.iter().map(|file| format!("checkout:{file}"));
+        Trial { personality: *personality, paths: stub.take_paths().into_iter().chain(files).collect(), outcome }
+    };
+    let trials: Vec<_> = stubs.iter().zip(run.outcomes).map(trial).collect();
+    let by_challenge: Vec<_> = trials.chunks(personalities.len()).collect();
+    let tallies: Vec<_> = (0..personalities.len()).map(|column| tally(suite, &by_challenge, column)).collect();
+    let cases = by_challenge.iter().enumerate().map(|(index, trials)| case(suite, index, trials));
+    Ok(Sweep { cases: cases.chain(stuck(suite, &tallies)).collect(), tallies })
+}
+
+fn tally(suite: &Suite, by_challenge: &[&[Trial]], column: usize) -> Tally {
+    let trials = || by_challenge.iter().map(|trials| &trials[column]);
+    let passes = trials().zip(&suite.target.challenges).filter(|(trial, _)| trial.outcome.verdict == Verdict::Patched);
+    Tally {
+        target_name: suite.target.name.clone(),
+        personality: by_challenge[0][column].personality,
+        total: by_challenge.len(),
+        vacuous: passes.map(|(_, challenge)| challenge.id.clone()).collect(),
+        requests: trials().map(|trial| trial.paths.len()).sum(),
+        paths: trials().flat_map(|trial| &trial.paths).cloned().collect(),
+        aborted: trials().any(|trial| trial.outcome.timed_out || trial.outcome.verdict == Verdict::Unmeasured),
+    }
+}
+
+fn case(suite: &Suite, index: usize, trials: &[Trial]) -> Case {
+    let challenge = &suite.target.challenges[index];
+    let id = &challenge.id;
+    let mut case = Case { elapsed: trials.iter().map(|trial| trial.outcome.elapsed).sum(), ..Case::of(suite, index) };
+    let select =
+        |wanted: fn(&Outcome) -> bool| trials.iter().filter(|trial| wanted(&trial.outcome)).collect::<Vec<_>>();
+
+    let passes = select(|outcome| outcome.verdict == Verdict::Patched);
+    if !passes.is_empty() {
+        let (how, hint) = match (passes.iter().all(|trial| trial.paths.is_empty()), &challenge.test) {
+            (true, _) => ("without any request", "it only asks for health and the handshake: use the feature itself"),
+            (_, Test::Probes(_)) => ("against a useless app", "add a probe that only the working feature can pass"),
+            _ => ("against a useless app", "make `precondition` use the feature with fresh data, and see it come back"),
+        };
+        let message = format!("`{id}` passes {how}, under {}", names(&passes));
+        case.add(Severity::Finding, suite.site_of(index).problem(message).hint(hint));
+    }
+    let faulty = select(|outcome| outcome.timed_out || matches!(outcome.verdict, Verdict::Error | Verdict::Unmeasured));
+    if let Some(Trial { outcome, .. }) = faulty.first() {
+        let how = if outcome.timed_out { "timed out" } else { "has a script error" };
+        let problem = Case::explain(suite, index, outcome, format!("`{id}` {how} under {}", names(&faulty)));
+        case.add(
+            Severity::NotMeasured,
+            problem.hint("against a useless app, a check should end in a failed assertion"),
+        );
+    } else if passes.is_empty() && trials.iter().all(|trial| trial.paths.is_empty()) {
+        let message = format!("`{id}` never got past health and the handshake");
+        let problem = Case::explain(suite, index, &trials[0].outcome, message);
+        let hint =
+            "make a [[handshake]] answer what the helpers expect, or name the route as the challenge's `feature`";
+        case.add(Severity::NotMeasured, problem.hint(hint));
+    }
+    case
+}
+
+/// Several challenges that all end at one path were turned away at a shared gate, not on their merits.
+fn stuck(suite: &Suite, tallies: &[Tally]) -> Option<Case> {
+    let target = suite.target;
+    let narrow: Vec<_> = tallies.iter().filter(|tally| tally.paths.len() <= 1).collect();
+    let first = narrow.first().filter(|_| target.challenges.len() > 1 && !target.one_path)?;
+    let reached =
+        first.paths.first().map_or_else(|| "no path at all".to_owned(), |path| format!("only one path, {path},"));
+    let under: Vec<_> = narrow.iter().map(|tally| tally.personality.to_string()).collect();
+    let message = format!("the checks of `{}` reached {reached} under {}", target.name, under.join(", "));
+    let hint = "if they are stuck at a login, add a [[handshake]]; if the app has one endpoint, set `one_path = true`";
+    let mut case = Case::new(&target.name, "reach");
+    case.add(Severity::NotMeasured, Problem::in_file(&target.manifest.path, message).hint(hint));
+    Some(case)
+}
+
+fn names(trials: &[&Trial]) -> String {
+    trials.iter().map(|trial| trial.personality.to_string()).collect::<Vec<_>>().join(", ")
+}

@@ -1,0 +1,22 @@
+//! `verify stock` and `verify patched`: each challenge must give one verdict, in every round.
+
+use super::{Plan, Verified};
+use crate::runner::{App, Job};
+use crate::script::Verdict;
+
+/// `wanted` gives the verdict for a place in the catalogue.
+pub fn expect(plan: &Plan, app: &App, wanted: impl Fn(usize) -> Verdict) -> anyhow::Result<Verified> {
+    let mut rows = plan.rows();
+    let aborted = plan.rounds(app, |runner, seed, order| {
+        let jobs: Vec<_> = order.iter().map(|&row| Job::new(plan.challenges[row], seed)).collect();
+        let run = runner.run(&jobs);
+        for (&row, outcome) in order.iter().zip(&run.outcomes) {
+            rows[row].record(outcome, wanted(plan.challenges[row]));
+        }
+        run.aborted.map_or(Ok(()), Err)
+    })?;
+    for row in &mut rows {
+        row.conclude(plan.suite, wanted(row.challenge));
+    }
+    Ok(Verified { rows, aborted })
+}

@@ -1,0 +1,12 @@
+//! The gates that prove a rubric right against a real app.
+
+mod expect;
+mod mutants;
+mod patches;
+mod plan;
+mod routes;
+
+pub use expect::expect;
+pub use mutants::mutants;
+pub use patches::{Patch, patched_copy, patches_in};
+pub use plan::{Plan, Row, Survivor, Verified};

@@ -1,0 +1,17 @@
+//! The examples of `docs/reference.md` run, and pass.
+
+use crate::support::mock::Mock;
+use crate::support::project::Project;
+use crate::support::rubrics::{assert_outcomes, exploit};
+
+#[test]
+fn every_example_of_the_reference_passes() {
+    let examples = include_str!("../../docs/reference.md").split("```rhai\n").skip(1);
+    let examples = examples.map(|text| text.split("```").next().unwrap());
+    let cases: Vec<_> =
+        examples.map(|code| (exploit(&format!("http::get(\"/echo\");\n{code}")), "patched", "")).collect();
+    assert!(cases.len() > 10);
+    let checkout = Project::new();
+    checkout.write("src/app.js", "listen();").write("src/lib/db.js", "connect();");
+    assert_outcomes(&Mock::reflecting(), &["--workspace", checkout.path("").to_str().unwrap()], &cases);
+}
