@@ -7,6 +7,5 @@ pub mod browser;
 pub mod event;
 pub mod mock;
 pub mod project;
-pub mod project;
 pub mod rubrics;
 pub mod server;
