@@ -3,9 +3,13 @@
 mod assertions;
 mod callback;
 mod checkout;
+mod cipher;
 mod codec;
+mod document;
+mod forms;
 mod guards;
 mod hash;
+mod html;
 mod http;
 mod native;
 mod options;
@@ -13,6 +17,8 @@ mod patterns;
 mod random;
 mod registry;
 mod response;
+mod xss;
+mod zip;
 
 pub use native::Fallible;
 pub use registry::{module_names, modules, register};

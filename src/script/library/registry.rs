@@ -20,15 +20,20 @@ static GLOBAL: LazyLock<Arc<Module>> = LazyLock::new(|| {
 
 static MODULES: LazyLock<Vec<(&str, Arc<Module>)>> = LazyLock::new(|| {
     let modules = [
+        ("aes", super::cipher::aes_module()),
         ("base64", super::codec::base64_module()),
         ("callback", super::callback::module()),
         ("checkout", super::checkout::module()),
         ("hash", super::hash::module()),
         ("hex", super::codec::hex_module()),
+        ("html", super::html::module()),
         ("http", super::http::module()),
         ("json", super::codec::json_module()),
         ("regex", super::patterns::module()),
+        ("rsa", super::cipher::rsa_module()),
         ("url", super::codec::url_module()),
+        ("xss", super::xss::module()),
+        ("zip", super::zip::module()),
     ];
     modules.into_iter().map(|(name, module)| (name, indexed(module))).collect()
 });

@@ -1,0 +1,84 @@
+//! `html::`.
+
+use rhai::{Array, Dynamic, Map, Module};
+use scraper::{ElementRef, Selector};
+
+use super::document::Document;
+use super::forms;
+use super::guards::within;
+use super::native::{Context, Fallible, broken, misuse, text_of};
+use crate::script::outcome::excerpt;
+use crate::script::sandbox::MAX_STRING;
+
+pub fn module() -> Module {
+    let mut module = Module::new();
+    module.set_native_fn("select", select);
+    module.set_native_fn("first", |ctx: Context, page: Dynamic, css: &str| first(&ctx, &page, css, describe));
+    module.set_native_fn("text", |ctx: Context, page: Dynamic| Ok(parse(&ctx, &text_of(&ctx, &page)?)?.text()));
+    module.set_native_fn("field", field);
+    module.set_native_fn("form", |ctx: Context, page: Dynamic| first(&ctx, &page, "form", submission));
+    module.set_native_fn("form", |ctx: Context, page: Dynamic, css: &str| first(&ctx, &page, css, submission));
+    module.set_native_fn("escape", |text: &str| Ok(escape(text)));
+    module.set_native_fn("unescape", |ctx: Context, text: &str| {
+        // The parser knows every entity. `<pre>` keeps leading white space, and drops only this first line break.
+        Ok(parse(&ctx, &format!("<pre>\n{}", text.replace('<', "&lt;")))?.text())
+    });
+    module
+}
+
+fn parse(ctx: &Context, page: &str) -> Fallible<Document> {
+    Document::parse(page).map_err(|error| broken(ctx, error.to_string()))
+}
+
+fn selector(ctx: &Context, css: &str) -> Fallible<Selector> {
+    Selector::parse(css).map_err(|_| misuse(ctx, format!("{css:?} is not a CSS selector")))
+}
+
+fn select(ctx: Context, page: Dynamic, css: &str) -> Fallible<Array> {
+    let (selector, document) = (selector(&ctx, css)?, parse(&ctx, &text_of(&ctx, &page)?)?);
+    // Nested matches repeat each other's contents, so the result can be far larger than the page.
+    let mut size = 0;
+    let described = document.select(&selector).map(|element| {
+        let map = describe(element);
+        size += map.values().filter_map(|part| Some(part.as_immutable_string_ref().ok()?.len())).sum::<usize>();
+        within(&ctx, size, MAX_STRING).map(|()| map.into())
+    });
+    described.collect()
+}
+
+fn first(ctx: &Context, page: &Dynamic, css: &str, read: fn(ElementRef) -> Map) -> Fallible<Map> {
+    let (selector, page) = (selector(ctx, css)?, text_of(ctx, page)?);
+    let found = parse(ctx, &page)?.select(&selector).next().map(read);
+    found.ok_or_else(|| broken(ctx, format!("no element matches `{css}` in {}", excerpt(&page))))
+}
+
+fn field(ctx: Context, page: Dynamic, name: &str) -> Fallible<String> {
+    let page = text_of(&ctx, &page)?;
+    let document = parse(&ctx, &page)?;
+    let found = document.elements().filter(|element| element.attr("name") == Some(name)).find_map(forms::value);
+    found.ok_or_else(|| broken(&ctx, format!("no form field is named `{name}` in {}", excerpt(&page))))
+}
+
+fn describe(element: ElementRef) -> Map {
+    let attrs: Map = element.value().attrs().map(|(name, value)| (name.into(), value.into())).collect();
+    Map::from([
+        ("name".into(), element.value().name().into()),
+        ("text".into(), element.text().collect::<String>().into()),
+        ("html".into(), element.inner_html().into()),
+        ("attrs".into(), attrs.into()),
+    ])
+}
+
+/// A name that is sent more than once gets an array, which the `form` and `query` options repeat.
+fn submission(form: ElementRef) -> Map {
+    let mut fields = std::collections::BTreeMap::<_, Array>::new();
+    for (name, value) in forms::submission(form) {
+        fields.entry(name.into()).or_default().push(value.into());
+    }
+    let unwrap_single = |mut values: Array| if values.len() == 1 { values.remove(0) } else { values.into() };
+    fields.into_iter().map(|(name, values)| (name, unwrap_single(values))).collect()
+}
+
+fn escape(text: &str) -> String {
+    quick_xml::escape::escape(text).replace("&apos;", "&#39;")
+}
