@@ -4,6 +4,7 @@
 
 pub mod boot;
 pub mod cli;
+pub mod demo;
 pub mod net;
 pub mod report;
 pub mod rubric;

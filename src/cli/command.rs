@@ -23,6 +23,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Demo(super::demo::Args),
+    New(super::new::Args),
     Lint(super::lint::Args),
     List(super::list::Args),
     Run(super::run::Args),
@@ -31,10 +33,16 @@ enum Command {
     Judge(super::judge::Args),
     Serve(super::serve::Args),
     Admin(super::admin::Args),
+    Editor(super::editor::Args),
+    Completions(super::completions::Args),
 }
 
 pub fn main() -> ExitCode {
     let outcome = match Cli::parse().command {
+        Command::Demo(args) => args.run(),
+        Command::New(args) => args.run(),
+        Command::Editor(args) => args.run(),
+        Command::Completions(args) => args.run(),
         Command::Lint(args) => args.run(),
         Command::List(args) => args.run(),
         Command::Run(args) => args.run(),

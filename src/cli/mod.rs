@@ -3,12 +3,16 @@
 mod admin;
 mod app;
 mod command;
+mod completions;
+mod demo;
+mod editor;
 mod exit;
 mod gate;
 mod judge;
 mod lint;
 mod list;
 mod load;
+mod new;
 mod options;
 mod progress;
 mod run;

@@ -12,6 +12,7 @@ use crate::rubric::{Problem, Problems};
 
 pub const RED: Style = AnsiColor::Red.on_default().bold();
 pub const GREEN: Style = AnsiColor::Green.on_default().bold();
+pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 
 pub fn table(header: &[&str]) -> Table {

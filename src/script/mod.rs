@@ -3,6 +3,7 @@
 mod blocks;
 mod clock;
 mod compile;
+mod definitions;
 mod fetch;
 mod host;
 mod library;
@@ -14,6 +15,7 @@ mod sandbox;
 mod suite;
 
 pub use clock::Patience;
+pub use definitions::definition_files;
 pub use host::{Live, World};
 pub use outcome::{Block, Exchange, Failure, Outcome, Site, Verdict, excerpt};
 pub use sandbox::thread_pool;

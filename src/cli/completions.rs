@@ -1,0 +1,21 @@
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::command::Cli;
+use super::exit::Exit;
+
+/// Print the completions for a shell
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  source <(ctfscore completions bash)")]
+pub struct Args {
+    shell: Shell,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Cli::command(), "ctfscore", &mut script);
+        anstream::print!("{}", String::from_utf8_lossy(&script));
+        Ok(Exit::Clean)
+    }
+}

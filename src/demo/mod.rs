@@ -1,0 +1,10 @@
+//! The practice app, and the guided run that judges it.
+
+mod bugs;
+mod notes;
+mod server;
+mod tour;
+
+pub use bugs::{Bug, State, States};
+pub use server::PracticeApp;
+pub use tour::{judge_practice_app, practice_rubric};
