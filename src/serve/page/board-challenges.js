@@ -1,0 +1,88 @@
+// Challenges as tiles in groups: all of them, or as one player or team has solved them.
+
+import { cardLink, route, tabs } from "./board-route.js";
+import { ago } from "./clock.js";
+import { count, empty, figure, h, meter, number } from "./dom.js";
+
+/** @import { Challenge, Detail } from "./api.js" */
+/** @import { Child } from "./dom.js" */
+
+/** @typedef {{ challenge: Challenge, solved: boolean, note: Child[] }} Tile */
+
+/** @type {(challenges: Challenge[], search: string) => HTMLElement} */
+export function catalogue(challenges, search) {
+  const found = challenges.filter((c) => `${c.name} ${c.id} ${c.app} ${c.owasp ?? ""}`.toLowerCase().includes(search));
+  const tiles = found.map((challenge) => {
+    const { app, id, first, solves } = challenge;
+    const by = first && cardLink(`first:${app}:${id}`, "player", first.player, `★ ${first.player}`, "first");
+    return { challenge, solved: solves > 0, note: by ? [`${count(solves, "solve")} · `, by] : ["open"] };
+  });
+  return h("div", { class: "catalogue" }, ...grouped(tiles, "all"));
+}
+
+/** @type {(detail: Detail, challenges: Challenge[]) => Child[]} */
+export function card(detail, challenges) {
+  const solves = new Map(detail.solves.map((solve) => [`${solve.app}/${solve.id}`, solve]));
+  const tiles = challenges.map((challenge) => {
+    const solve = solves.get(`${challenge.app}/${challenge.id}`);
+    const first = solve?.first && h("span", { class: "first" }, " · ★ first");
+    const note = solve ? [`solved ${ago(solve.at)}`, first] : [`open · ${count(challenge.solves, "solve")}`];
+    return { challenge, solved: Boolean(solve), note };
+  });
+  const people = (detail.members ?? []).map(({ name, points, captain }) => {
+    const text = `${name}${captain ? " (captain)" : ""} · ${points ?? 0}`;
+    return points === null ? h("span", { class: "tag" }, text) : cardLink("member", "player", name, text, "tag cold");
+  });
+  if (detail.team) people.push(cardLink("team", "team", detail.team.key, detail.team.name, "tag cold clip"));
+  const figures = [
+    figure("Rank", number(detail.rank)),
+    figure("Points", number(detail.points)),
+    detail.adjustment !== 0 && figure("Adjusted by", `${detail.adjustment > 0 ? "+" : ""}${number(detail.adjustment)}`),
+    figure("Solved", number(detail.solved), h("small", {}, ` / ${number(challenges.length)}`)),
+    figure("Firsts", number(detail.firsts)),
+  ];
+  return [
+    people.length > 0 && h("div", { class: "people" }, ...people),
+    h("dl", { class: "figures" }, ...figures),
+    h("div", {}, ...grouped(tiles, "card")),
+  ];
+}
+
+/** @type {(tiles: Tile[], place: string) => HTMLElement[]} */
+function grouped(tiles, place) {
+  const { by = "", only = "" } = route();
+  const groupings = tabs(place, "by", by, { "": "By target", owasp: "By OWASP category" });
+  const filters = tabs(place, "only", only, { "": "All", solved: "Solved", open: "Open" });
+  const groups = Map.groupBy(tiles, ({ challenge }) => (by ? (challenge.owasp ?? "No category") : challenge.app));
+  const sections = [...groups]
+    .sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }))
+    .flatMap(([name, all]) => {
+      const shown = all.filter(({ solved }) => !only || solved === (only === "solved"));
+      const done = all.filter(({ solved }) => solved).length;
+      const heading = h(
+        "h3",
+        {},
+        name,
+        meter(done, all.length),
+        h("small", { class: "muted" }, `${done} of ${all.length}`),
+      );
+      const list = h("ul", {}, ...shown.map((item) => tile(item, by ? item.challenge.app : item.challenge.owasp)));
+      return shown.length ? [h("section", { class: "group" }, heading, list)] : [];
+    });
+  const controls = [groupings, filters].map((links) => h("div", { class: "tabs" }, ...links));
+  return [
+    h("div", { class: "toolbar" }, ...controls),
+    ...(sections.length ? sections : [empty("No challenge matches.")]),
+  ];
+}
+
+/** @type {(tile: Tile, category: string | null) => HTMLElement} */
+function tile({ challenge, solved, note }, category) {
+  return h(
+    "li",
+    { class: solved ? "tile solved" : "tile" },
+    h("span", {}, challenge.name),
+    h("span", { class: solved ? "tag good" : "tag" }, solved && "✓ ", count(challenge.points, "pt")),
+    h("small", { class: "muted" }, category && `${category} · `, ...note),
+  );
+}
