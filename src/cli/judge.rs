@@ -11,6 +11,7 @@ use anyhow::{Context, anyhow, bail};
 use serde::Deserialize;
 
 use super::app::AppOptions;
+use super::classroom::Classroom;
 use super::exit::Exit;
 use super::gate::write_json;
 use super::load::Loaded;
@@ -57,6 +58,9 @@ pub struct Args {
     /// Write the seed and each verdict's reason here, as JSON. Keep it from contestants
     #[arg(long, value_name = "FILE")]
     diagnostics: Option<PathBuf>,
+    /// Also record the result in this leaderboard database, for an event without GitHub
+    #[arg(long, value_name = "FILE")]
+    db: Option<PathBuf>,
     #[command(flatten)]
     limits: Limits,
 }
@@ -93,6 +97,7 @@ impl Args {
         let suite = loaded.suite(self.app.target().as_ref()).map_err(redacted)?;
         let target = suite.target;
         let PullRequest { user, number, head } = self.pull_request()?;
+        let classroom = self.db.as_deref().map(|db| Classroom::open(db, &loaded.rubric)).transpose()?;
         let options = Options { confirm: true, ..self.limits.options()? };
         let app = self.bring_up(target, workspace.as_deref())?;
 
@@ -118,6 +123,7 @@ impl Args {
         };
         let report =
             card.markdown(&marker, self.discloses_table()).context("the solved ids do not fit in a comment")?;
+        classroom.map(|classroom| classroom.record(&marker)).transpose()?;
         write_report(&out_dir, &report).with_context(|| format!("cannot write {REPORT} in {}", out_dir.display()))?;
         let ((solved, total), (earned, possible)) = (card.challenges(), card.points());
         println!("{solved} / {total} challenges patched, for {earned} of {possible} points. The report is {REPORT}.");

@@ -2,6 +2,7 @@
 
 mod admin;
 mod app;
+mod classroom;
 mod command;
 mod completions;
 mod demo;

@@ -5,6 +5,7 @@ mod support;
 
 mod admin;
 mod admin_files;
+mod classroom;
 mod reference;
 mod sandbox;
 mod serve;

@@ -103,7 +103,8 @@ impl Browser {
     /// The visible text of each element that matches.
     #[track_caller]
     pub fn texts(&self, selector: &str) -> Vec<String> {
-        serde_json::from_value(self.eval(&format!("$$({}).map(e => e.innerText)", json!(selector)))).unwrap()
+        serde_json::from_value(self.eval(&format!("$$({}).map(e => e.innerText ?? e.textContent)", json!(selector))))
+            .unwrap()
     }
 
     /// Presses real keys on whatever has the focus.

@@ -4,6 +4,7 @@
 #![allow(dead_code)]
 
 pub mod browser;
+pub mod crowd;
 pub mod event;
 pub mod mock;
 pub mod project;

@@ -164,7 +164,10 @@ impl Desk<'_> {
 
     fn remove_solve(&self, player: &Login, target: &Id, challenge: &Id, allow_retry: bool) -> Result<String> {
         let (key, ids) = (player.key(), (target.as_str(), challenge.as_str()));
-        let sql = "SELECT max(at), json_group_array(DISTINCT sha) FROM submissions
+        // A claim with a time of its own but no commit, such as a classroom's, is told from its replay by that time.
+        let sql = "SELECT max(at), json_group_array(DISTINCT sha)
+                                   FILTER (WHERE sha != '' OR source = 'api' AND at = received_at)
+                   FROM submissions
                    WHERE id > ? AND author = ? AND target = ? AND instr(' ' || solved || ' ', ' ' || ? || ' ')";
         let (latest, commits): (Option<Time>, String) =
             self.db.query_row(sql, params![self.event.reset_after, key, ids.0, ids.1], |row| row.try_into())?;

@@ -1,0 +1,35 @@
+//! `judge --db`: the result goes straight into a leaderboard's database.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::report::Marker;
+use crate::rubric::Rubric;
+use crate::standings::Time;
+use crate::store::{Ledger, Recorder, Submission, catalog_of};
+
+pub struct Classroom {
+    database: PathBuf,
+    recorder: Recorder,
+}
+
+impl Classroom {
+    /// Called before the run, so that a bad file costs no waiting.
+    pub fn open(database: &Path, rubric: &Rubric) -> Result<Self> {
+        let ledger = Ledger::create(database)?;
+        // A server's rubric, once there is one, is what counts.
+        if ledger.remembered_catalog()?.is_none() {
+            ledger.remember_catalog(&catalog_of(rubric))?;
+        }
+        Ok(Self { database: database.to_owned(), recorder: Recorder::start(database, "judge")? })
+    }
+
+    pub fn record(&self, marker: &Marker) -> Result<()> {
+        let Marker { author, target, solved, pr, sha, judged_at } = marker.clone();
+        let pr = pr.try_into().ok().filter(|&pr| pr > 0);
+        let submission = Submission { author, target, solved, pr, sha, at: judged_at.map(Time::from) };
+        let recorded = self.recorder.record(submission).wait().and_then(|admitted| Ok(admitted?));
+        recorded.with_context(|| format!("the result was not recorded in {}", self.database.display()))
+    }
+}
