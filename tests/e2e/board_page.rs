@@ -38,7 +38,7 @@ fn event_of(players: usize) -> (Project, Server) {
         admin(project.write("teams.csv", Crowd::teams(players / 3)), &["teams", "teams.csv"]);
         admin(&project, &["title", "Patch Day"]);
     }
-    admin(&project, &["end", "+6h"]);
+    admin(&project, &["end", "+2h"]);
     admin(&project, &["start", if players > 0 { "-4h1m" } else { "+25m" }]);
     let server = Server::leaderboard(&project);
     (project, server)

@@ -72,7 +72,7 @@ function grouped(tiles, place) {
   const controls = [groupings, filters].map((links) => h("div", { class: "tabs" }, ...links));
   return [
     h("div", { class: "toolbar" }, ...controls),
-    ...(sections.length ? sections : [empty("No challenge matches.")]),
+    ...(sections.length ? sections : [h("div", {}, empty("No challenge matches."))]),
   ];
 }
 
