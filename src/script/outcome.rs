@@ -99,8 +99,9 @@ pub struct Failure {
 }
 
 impl Failure {
+    /// One line, whatever the app put in it: in a CI log, a line of its own could be a workflow command.
     pub fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), ..Self::default() }
+        Self { message: message.into().replace(char::is_control, " "), ..Self::default() }
     }
 }
 

@@ -1,0 +1,131 @@
+//! `run`: what it shows, the schedule, and the abort rule.
+
+use std::process::Command;
+use std::sync::{Barrier, Mutex};
+
+use crate::support::mock::{Answer, Mock};
+use crate::support::project::{Project, Ran};
+use crate::support::rubrics::exploit;
+
+fn asks(path: &str) -> String {
+    exploit(&format!("assert_status(http::get({path:?}), 200);"))
+}
+
+fn mortal() -> Mock {
+    Mock::new(|asked| if asked.path() == "/die" { Answer::Die } else { Answer::ok("") })
+}
+
+#[test]
+fn a_failure_shows_the_line_the_values_the_exchange_and_the_seed() {
+    let script = exploit(r#"assert_eq(http::get("/echo?x").json("/query"), "y", "the query is y");"#);
+    let project = Project::with_checks("", &[("a\npoints = 3", script), ("b\npoints = 2", asks("/echo"))]);
+    let app = Mock::reflecting();
+    let ran = project.against(&app, &["run", "--seed", "7"]);
+    ran.exits(1).says("vulnerable: a: the query is y").says("rubric/app/a.rhai:3:1").says("3 | assert_eq(http::get");
+    ran.says("expected: \"y\"\n    actual: \"x\"").says(&format!("curl -i '{}/echo?x'", app.url));
+    ran.says("1 patched, 1 vulnerable: 2 of 5 points. Replay with --seed 7").never_says("\u{1b}");
+    let json = project.json("out.json");
+    assert_eq!((&json["target"], &json["seed"], &json["aborted"]), (&"app".into(), &7.into(), &false.into()));
+    assert_eq!(json["results"][0]["requests"], 2);
+    project.against(&app, &["run", "--challenge", "b", "-v"]).exits(0).says("/echo'\n      # 200");
+    project.against(&app, &["run", "--challenge", "bb"]).exits(2).says("did you mean `b`?");
+}
+
+#[test]
+fn the_curl_line_quotes_whatever_was_sent() {
+    let body = r#"it's \"$(x)\"\n`y`"#;
+    let script = exploit(&format!(r#"assert(!http::put("/echo", #{{ body: "{body}" }}).ok);"#));
+    let ran = Project::with_checks("", &[("a", script)]).against(&Mock::reflecting(), &["run"]);
+    let line = ran.stdout.lines().rfind(|line| line.trim().starts_with("curl")).unwrap();
+    let words = Ran::from(Command::new("bash").args(["-c", &format!("curl() {{ printf '[%s]' \"$@\"; }}\n{line}")]));
+    words.says("[-X][PUT]").says("[--data-raw][it's \"$(x)\"\n`y`]");
+}
+
+#[test]
+fn shared_checks_overlap_and_the_others_follow_in_turn() {
+    let (both, order) = (Barrier::new(2), std::sync::Arc::new(Mutex::new(Vec::new())));
+    let seen = order.clone();
+    let app = Mock::new(move |asked| {
+        if asked.path() == "/shared" {
+            both.wait();
+        }
+        seen.lock().unwrap().push(asked.path().to_owned());
+        Answer::ok("")
+    });
+    let checks = [
+        ("z\nschedule = \"last\"", asks("/last")),
+        ("y\nschedule = \"alone\"", asks("/alone")),
+        ("a", asks("/shared")),
+        ("b", asks("/shared")),
+    ];
+    let project = Project::with_checks("parallel = 2", &checks);
+    project.against(&app, &["run"]).exits(0);
+    assert_eq!(*order.lock().unwrap(), ["/shared", "/shared", "/alone", "/last"]);
+    assert_eq!(project.results().iter().map(|result| result["id"].as_str().unwrap()).collect::<String>(), "zyab");
+}
+
+#[test]
+fn an_app_that_dies_aborts_the_run() {
+    let project = Project::with_checks("", &[("a", asks("/ok")), ("b", asks("/die")), ("c", asks("/ok"))]);
+    project.against(&mortal(), &["run"]).exits(3).says("the app went down").says("no score");
+    assert_eq!(project.verdicts(), ["patched", "unmeasured", "unmeasured"]);
+    assert_eq!(project.json("out.json")["aborted"], true);
+}
+
+#[test]
+fn a_last_check_may_take_the_app_down_if_none_remains() {
+    let last = |id: &str| format!("{id}\nschedule = \"last\"");
+    let project = Project::with_checks("", &[(&last("dos"), asks("/die")), ("a", asks("/ok"))]);
+    project.against(&mortal(), &["run"]).exits(1).says("the exploit took the app down");
+    assert_eq!(project.verdicts(), ["vulnerable", "patched"]);
+}
+
+#[test]
+fn a_last_check_that_strands_another_aborts_the_run() {
+    let last = |id: &str| format!("{id}\nschedule = \"last\"");
+    let project = Project::with_checks("", &[(&last("dos"), asks("/die")), (&last("next"), asks("/ok"))]);
+    project.against(&mortal(), &["run"]).exits(3);
+    assert_eq!(project.verdicts(), ["vulnerable", "unmeasured"]);
+}
+
+#[test]
+fn a_setup_that_fails_aborts_the_run() {
+    let project = Project::with_checks("setup = \"setup.rhai\"", &[("a", asks("/echo"))]);
+    project.write("rubric/app/setup.rhai", r#"assert_status(http::get("/seed"), 200, "the database is seeded");"#);
+    project.against(&Mock::reflecting(), &["run"]).exits(3).says("setup.rhai:1").says("the database is seeded");
+    assert_eq!(project.verdicts(), ["unmeasured"]);
+}
+
+#[test]
+fn an_app_that_is_not_healthy_is_not_measured() {
+    let project = Project::with_checks("", &[("a", asks("/echo"))]);
+    project.write("rubric/app.toml", project.read("rubric/app.toml").replace("/health", "/ready"));
+    project.against(&Mock::reflecting(), &["run"]).exits(3).says("its health path answered 404");
+}
+
+#[test]
+fn yaml_probes_pass_only_all_together() {
+    let yaml = r#"
+target: app
+challenges:
+  - id: all
+    name: All hold
+    probes:
+      - request: { method: POST, path: "/echo?q=<b> x", headers: { X-A: b }, body: hi }
+        expect: { status: [200, 299], bodyIncludes: '"x-a":"b"', bodyMissing: secret }
+  - id: status
+    name: The second fails
+    probes:
+      - { request: { method: GET, path: /echo }, expect: { status: 200 } }
+      - { request: { method: GET, path: /gone }, expect: { status: 200 } }
+  - id: missing
+    name: The payload is there
+    probes: [{ request: { method: GET, path: "/page?q=<b>" }, expect: { status: 200, bodyMissing: <b> } }]
+  - id: includes
+    name: The text is not there
+    probes: [{ request: { method: GET, path: /page }, expect: { status: 200, bodyIncludes: zebra } }]
+"#;
+    let project = Project::new();
+    project.write("rubric/app.yml", yaml).against(&Mock::reflecting(), &["run"]).exits(1).says("app.yml:13");
+    assert_eq!(project.verdicts(), ["patched", "vulnerable", "vulnerable", "vulnerable"]);
+}
