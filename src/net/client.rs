@@ -1,6 +1,5 @@
 //! The HTTP client, which can reach the target's origins and nothing else.
 
-use std::cell::Cell;
 use std::collections::HashMap;
 use std::io::{ErrorKind, Read};
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
@@ -12,19 +11,15 @@ use ureq::config::{AutoHeaderValue, Config};
 use ureq::http::{self, Method, Uri};
 use ureq::tls::TlsConfig;
 use ureq::unversioned::resolver::{ResolvedSocketAddrs, Resolver};
-use ureq::unversioned::transport::{ConnectionDetails, Connector, DefaultConnector, NextTimeout};
+use ureq::unversioned::transport::NextTimeout;
 use ureq::{Agent, AsSendBody, Body, Error};
 
+use super::connection::{Watcher, watching_staleness};
 use super::{MAX_BODY, NetError, Origins, Request, Response, Transport};
 
 pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_HEAD: usize = 64 << 10;
 const MAX_IDLE: usize = 256;
-
-thread_local! {
-    /// Whether this thread's request opened a connection, as opposed to reusing one.
-    static CONNECTED: Cell<bool> = const { Cell::new(false) };
-}
 
 pub struct Client {
     agent: Agent,
@@ -48,8 +43,7 @@ impl Client {
             .build();
         let addresses =
             Arc::new(Addresses { origins: origins.clone(), pinned: RwLock::default(), looked_up: RwLock::default() });
-        let connector = NoteConnection(DefaultConnector::new());
-        Self { agent: Agent::with_parts(config, connector, Pinned(addresses.clone())), addresses }
+        Self { agent: Agent::with_parts(config, Watcher::default(), Pinned(addresses.clone())), addresses }
     }
 
     /// Reaches `host` at `ip` from now on, for a container whose name this machine cannot resolve.
@@ -101,12 +95,11 @@ impl Transport for Client {
     fn send(&self, request: &Request, timeout: Duration) -> Result<Response, NetError> {
         let mut replays = 0..MAX_IDLE;
         let (started, answer) = loop {
-            CONNECTED.set(false);
             let started = Instant::now();
-            match self.head_of(request, timeout).map_err(|error| self.classify(error, timeout)) {
+            match watching_staleness(|| self.head_of(request, timeout).map_err(|error| self.classify(error, timeout))) {
                 // The server closed a pooled connection as it was reused. Browsers send again too.
-                Err(NetError::Reset) if !CONNECTED.get() && replays.next().is_some() => {}
-                answer => break (started, answer?),
+                (Err(NetError::Reset), true) if replays.next().is_some() => {}
+                (answer, _) => break (started, answer?),
             }
         };
         let (head, body) = answer.into_parts();
@@ -160,17 +153,5 @@ impl Resolver for Pinned {
             resolved.push(address);
         }
         Ok(resolved)
-    }
-}
-
-#[derive(Debug)]
-struct NoteConnection(DefaultConnector);
-
-impl Connector for NoteConnection {
-    type Out = <DefaultConnector as Connector>::Out;
-
-    fn connect(&self, details: &ConnectionDetails, chained: Option<()>) -> Result<Option<Self::Out>, Error> {
-        CONNECTED.set(true);
-        self.0.connect(details, chained)
     }
 }

@@ -2,6 +2,7 @@
 
 mod callback;
 mod client;
+mod connection;
 mod jar;
 mod message;
 mod origin;

@@ -51,11 +51,12 @@ impl App {
     }
 
     /// Polls until the app is healthy. The error says what it last did instead.
+    ///
+    /// An app that accepts the connection is only slow, and gets the time of any request to answer.
     pub fn await_health(&self, bound: Duration) -> Result<(), String> {
         let (started, mut pause) = (Instant::now(), FIRST_POLL);
         loop {
-            let timeout = bound.saturating_sub(started.elapsed()).clamp(Duration::from_secs(1), REQUEST_TIMEOUT);
-            let Err(reason) = self.probe(timeout) else { return Ok(()) };
+            let Err(reason) = self.probe() else { return Ok(()) };
             if let Some(end) = self.supervisor.as_ref().and_then(|supervisor| supervisor.exited()) {
                 return Err(end);
             }
@@ -67,10 +68,10 @@ impl App {
         }
     }
 
-    fn probe(&self, timeout: Duration) -> Result<(), String> {
+    fn probe(&self) -> Result<(), String> {
         let path = self.health.as_ref().map_or("/", UrlPath::as_str);
         let request = Request::new(Method::GET, &self.origins.app, path).map_err(|error| error.to_string())?;
-        let status = self.live.client.send(&request, timeout).map_err(|error| error.to_string())?.status;
+        let status = self.live.client.send(&request, REQUEST_TIMEOUT).map_err(|error| error.to_string())?.status;
         // An app that throttles is alive.
         if self.health.is_none() || status < 400 || status == 429 {
             return Ok(());

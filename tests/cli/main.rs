@@ -5,8 +5,8 @@ mod support;
 
 mod admin;
 mod admin_files;
-mod classroom;
 mod authoring;
+mod classroom;
 mod client;
 mod judge;
 mod loading;

@@ -15,7 +15,7 @@ static GLOBAL: LazyLock<Arc<Module>> = LazyLock::new(|| {
     super::http::register(&mut module);
     super::random::register(&mut module);
     super::response::register(&mut module);
-    indexed(module)
+    indexed("ctfscore", module)
 });
 
 static MODULES: LazyLock<Vec<(&str, Arc<Module>)>> = LazyLock::new(|| {
@@ -35,12 +35,12 @@ static MODULES: LazyLock<Vec<(&str, Arc<Module>)>> = LazyLock::new(|| {
         ("xss", super::xss::module()),
         ("zip", super::zip::module()),
     ];
-    modules.into_iter().map(|(name, module)| (name, indexed(module))).collect()
+    modules.into_iter().map(|(name, module)| (name, indexed(name, module))).collect()
 });
 
-/// An engine copies a module that is not indexed.
-fn indexed(mut module: Module) -> Arc<Module> {
-    module.build_index();
+/// An engine copies a module that has no id or no index.
+fn indexed(id: &str, mut module: Module) -> Arc<Module> {
+    module.set_id(id).build_index();
     Arc::new(module)
 }
 

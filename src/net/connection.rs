@@ -1,0 +1,72 @@
+//! Wraps ureq's connections, to tell a stale one from a failing app and to spare system calls.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use ureq::Error;
+use ureq::unversioned::transport::{Buffers, ConnectionDetails, Connector, DefaultConnector, NextTimeout, Transport};
+
+/// A longer timeout is rounded up to [`STEP_MS`], so that it seldom differs from the one that the socket has.
+const EXACT_BELOW: Duration = Duration::from_secs(5);
+const STEP_MS: u64 = 50;
+
+thread_local! {
+    /// Whether this thread's request has opened a connection or received a byte.
+    static REACHED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs one request, and says whether it only ever met a pooled connection that gave nothing back.
+pub fn watching_staleness<T>(request: impl FnOnce() -> T) -> (T, bool) {
+    REACHED.set(false);
+    (request(), !REACHED.get())
+}
+
+#[derive(Debug, Default)]
+pub struct Watcher(DefaultConnector);
+
+impl Connector for Watcher {
+    type Out = Watched;
+
+    fn connect(&self, details: &ConnectionDetails, chained: Option<()>) -> Result<Option<Watched>, Error> {
+        REACHED.set(true);
+        Ok(self.0.connect(details, chained)?.map(|inner| Watched { inner, just_read: false }))
+    }
+}
+
+#[derive(Debug)]
+pub struct Watched {
+    inner: Box<dyn Transport>,
+    just_read: bool,
+}
+
+impl Transport for Watched {
+    fn buffers(&mut self) -> &mut dyn Buffers {
+        self.inner.buffers()
+    }
+
+    fn transmit_output(&mut self, amount: usize, timeout: NextTimeout) -> Result<(), Error> {
+        self.inner.transmit_output(amount, rounded(timeout))
+    }
+
+    fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, Error> {
+        self.just_read = self.inner.await_input(rounded(timeout))?;
+        REACHED.set(REACHED.get() || self.just_read);
+        Ok(self.just_read)
+    }
+
+    /// The pool asks when it takes a connection back and again when it hands it out. Once is enough.
+    fn is_open(&mut self) -> bool {
+        std::mem::take(&mut self.just_read) || self.inner.is_open()
+    }
+
+    fn is_tls(&self) -> bool {
+        self.inner.is_tls()
+    }
+}
+
+fn rounded(mut timeout: NextTimeout) -> NextTimeout {
+    if !timeout.after.is_not_happening() && *timeout.after > EXACT_BELOW {
+        timeout.after = Duration::from_millis((timeout.after.as_millis() as u64 + 1).next_multiple_of(STEP_MS)).into();
+    }
+    timeout
+}
