@@ -1,5 +1,9 @@
 //! `html::`.
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
 use rhai::{Array, Dynamic, Map, Module};
 use scraper::{ElementRef, Selector};
 
@@ -9,6 +13,8 @@ use super::guards::within;
 use super::native::{Context, Fallible, broken, misuse, text_of};
 use crate::script::outcome::excerpt;
 use crate::script::sandbox::MAX_STRING;
+
+const MAX_KEPT: usize = 64 << 10;
 
 pub fn module() -> Module {
     let mut module = Module::new();
@@ -26,8 +32,19 @@ pub fn module() -> Module {
     module
 }
 
-fn parse(ctx: &Context, page: &str) -> Fallible<Document> {
-    Document::parse(page).map_err(|error| broken(ctx, error.to_string()))
+/// A check often asks several things of one page, so each thread keeps the last page, unless it is large.
+fn parse(ctx: &Context, page: &str) -> Fallible<Rc<Document>> {
+    thread_local! {
+        static LAST: RefCell<Option<(String, Rc<Document>)>> = const { RefCell::new(None) };
+    }
+    LAST.with_borrow_mut(|last| {
+        if let Some((_, document)) = last.as_ref().filter(|(text, _)| text == page) {
+            return Ok(document.clone());
+        }
+        let document = Rc::new(Document::parse(page).map_err(|error| broken(ctx, error.to_string()))?);
+        *last = (page.len() <= MAX_KEPT).then(|| (page.to_owned(), document.clone()));
+        Ok(document)
+    })
 }
 
 fn selector(ctx: &Context, css: &str) -> Fallible<Selector> {
@@ -71,7 +88,7 @@ fn describe(element: ElementRef) -> Map {
 
 /// A name that is sent more than once gets an array, which the `form` and `query` options repeat.
 fn submission(form: ElementRef) -> Map {
-    let mut fields = std::collections::BTreeMap::<_, Array>::new();
+    let mut fields = BTreeMap::<_, Array>::new();
     for (name, value) in forms::submission(form) {
         fields.entry(name.into()).or_default().push(value.into());
     }
