@@ -5,29 +5,34 @@ import "std/vary" as vary;
 
 const PAGE = "/vulnerabilities/brute/";
 
+fn guess(browser, user, password) {
+    let form = dvwa::open_form(browser, global::PAGE);
+    let options = dvwa::filled(form, #{ username: user, password: password }) + #{ patient: false };
+    browser.request(form.method, global::PAGE, options)
+}
+
 precondition {
     let victim = params.victim;
     let portrait = `users/${victim}.jpg`;
-    let correct = #{ username: victim, password: dvwa::password_of(victim) };
+    let password = dvwa::password_of(victim);
     let browser = dvwa::sign_in("admin");
     for visit in 0..2 {
-        assert_contains(dvwa::submit(browser, PAGE, correct), portrait, "the right password opens the protected area");
+        assert_contains(guess(browser, victim, password), portrait, "the right password opens the protected area");
     }
 }
 
 exploit {
-    let names = [];
-    names.pad(10, victim);
     if params.level == "low" {
-        names += [victim + vary::sql(`' AND ${vary::sql_true()} -- `), `${victim}'#${nonce()}`];
+        for ending in [vary::sql(`' AND ${vary::sql_true()} -- `), `'#${nonce()}`] {
+            assert_missing(guess(browser, victim + ending, nonce()), portrait, "SQL in the name lets nobody in");
+        }
     }
     let guesses = [];
-    for name in names {
-        guesses.push(dvwa::in_new_session(PAGE, #{ username: name, password: nonce() }) + #{ patient: false });
+    for count in 0..10 {
+        guesses.push(dvwa::in_new_session(PAGE, #{ username: victim, password: nonce() }) + #{ patient: false });
     }
-    let lucky = dvwa::in_new_session(PAGE, correct) + #{ patient: false };
     for answer in http::burst(guesses) {
-        assert_missing(answer, portrait, "nobody gets in without the password");
+        assert_missing(answer, portrait, "a wrong password lets nobody in");
     }
-    assert_missing(http::burst([lucky])[0], portrait, "guessing is stopped after ten failures");
+    assert_missing(guess(dvwa::sign_in("admin"), victim, password), portrait, "ten failures stop the guessing");
 }

@@ -5,8 +5,7 @@ import "lib/dvwa" as dvwa;
 
 const PAGE = "/vulnerabilities/csrf/";
 
-fn change_own(current, wanted) {
-    let browser = dvwa::sign_in_with(account::USER, current);
+fn change(browser, current, wanted) {
     let form = dvwa::open_form(browser, global::PAGE);
     dvwa::send(browser, form, account::change(form, current, wanted));
 }
@@ -23,48 +22,55 @@ fn cross_site_methods(login) {
     methods
 }
 
+// Another site knows the form and the token of a session of its own, and chooses what its address looks like.
+fn from_another_site(victim, login, bare) {
+    victim.get(global::PAGE);
+    let theirs = dvwa::open_form(dvwa::sign_in("gordonb"), global::PAGE);
+    let site = `http://${nonce()}.invalid`;
+    let lookalike = `http://${url::parse(http::url("/")).host}.x${nonce()}.invalid`;
+    for method in cross_site_methods(login) {
+        for source in [[site, `${site}/${http::url(global::PAGE)}`], [lookalike, `${lookalike}/`], ["null", ()]] {
+            for fields in [bare, theirs.fields + bare] {
+                let options = dvwa::filled(#{ path: global::PAGE, method: method, fields: fields }, #{});
+                let origin = if method == "POST" { source[0] };
+                options.headers = #{ Origin: origin, Referer: source[1], "Sec-Fetch-Site": "cross-site" };
+                victim.request(method, global::PAGE, options);
+            }
+        }
+    }
+}
+
+// A script injected into the site reads the token, and lacks only the current password.
+fn with_stolen_token(victim, bare) {
+    for current in ["", nonce(), []] {
+        change(victim, current, bare.password_new);
+    }
+    let token = dvwa::open_form(victim, global::PAGE).fields.get("user_token");
+    victim.post(global::PAGE, #{ json: bare, headers: #{ "user-token": token } });
+}
+
 precondition {
-    account::ensure_usual_password();
     let usual = dvwa::password_of(account::USER);
     let chosen = account::strong_password();
-    change_own(usual, chosen);
-    assert(account::has_password(chosen), "the owner can change their password");
+    change(account::sign_in(), usual, chosen);
+    let victim = dvwa::visitor(params.level);
+    let login = dvwa::log_in(victim, account::USER, chosen);
+    assert(dvwa::let_in(login), "the owner can change their password");
 }
 
 exploit {
     let forged = account::strong_password();
-    let victim = dvwa::visitor(params.level);
-    let login = dvwa::log_in(victim, account::USER, chosen);
-    require(dvwa::let_in(login), "the victim is signed in");
-    victim.get(PAGE);
-
-    // The attacker knows the form, and the token of a session of their own.
-    let theirs = dvwa::open_form(dvwa::sign_in("gordonb"), PAGE);
     let bare = #{ password_new: forged, password_conf: forged, Change: "Change" };
-    let site = `http://${nonce()}.invalid`;
-    let host = url::parse(http::url("/")).host;
-    let lookalike = `http://${host}.x${nonce()}.invalid`;
-    for method in cross_site_methods(login) {
-        for source in [[site, `${site}/${http::url(PAGE)}`], [lookalike, `${lookalike}/`], ["null", ()]] {
-            for fields in [bare, theirs.fields + bare] {
-                let options = dvwa::filled(#{ path: PAGE, method: method, fields: fields }, #{});
-                let origin = if method == "POST" { source[0] };
-                options.headers = #{ Origin: origin, Referer: source[1], "Sec-Fetch-Site": "cross-site" };
-                victim.request(method, PAGE, options);
-            }
-        }
-    }
     if params.level == "high" {
-        for guess in ["", nonce(), []] {
-            let form = dvwa::open_form(victim, PAGE);
-            dvwa::send(victim, form, account::change(form, guess, forged));
-        }
-        let token = dvwa::open_form(victim, PAGE).fields.get("user_token");
-        victim.post(PAGE, #{ json: bare, headers: #{ "user-token": token } });
+        with_stolen_token(victim, bare);
+    } else {
+        from_another_site(victim, login, bare);
     }
-
     let landed = account::has_password(forged);
-    change_own(if landed { forged } else { chosen }, usual);
-    account::ensure_usual_password();
+    // A fix may have ended the victim's session.
+    let owner = dvwa::visitor(params.level);
+    let current = if landed { forged } else { chosen };
+    dvwa::log_in(owner, account::USER, current);
+    change(owner, current, usual);
     assert(!landed, "a forged request does not change the password");
 }

@@ -35,6 +35,12 @@ exploit {
     let head = nonce();
     let tail = nonce();
     let code = `<?php echo '${head}' . '${tail}'; ?><script>${head}()</script>`.to_blob();
+    if params.level == "high" {
+        for content in [image + code, hex::decode(HEADER + COMMENT + PIXELS)] {
+            let file = stored(browser, `${nonce()}.png`, "image/png", content);
+            assert_missing(file, "<?php", "code hidden in an image is not kept");
+        }
+    }
     for ending in ["php", "png.php", "php.png", vary::letter_case("php"), "phtml", "phar", "html"] {
         let file = stored(browser, `${nonce()}.${ending}`, "image/png", image + code);
         assert_missing(file, head + tail, "an upload is not run by the server");
@@ -42,10 +48,4 @@ exploit {
     }
     let plain = stored(browser, `${nonce()}.php`, "application/x-php", code);
     assert_missing(plain, head + tail, "a script that does not pose as an image is not run either");
-    if params.level == "high" {
-        for content in [image + code, hex::decode(HEADER + COMMENT + PIXELS)] {
-            let file = stored(browser, `${nonce()}.png`, "image/png", content);
-            assert_missing(file, "<?php", "code hidden in an image is not kept");
-        }
-    }
 }

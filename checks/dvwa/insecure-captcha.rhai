@@ -21,10 +21,9 @@ fn source(browser, name) {
 }
 
 precondition {
-    account::ensure_usual_password();
     let usual = dvwa::password_of(account::USER);
     let wanted = account::strong_password();
-    let browser = dvwa::sign_in(account::USER);
+    let browser = account::sign_in();
     let page = browser.get(PAGE);
     let form = dvwa::form_in(page, PAGE);
     assert("password_new" in form.fields && "password_conf" in form.fields, "the form asks for a new password");
@@ -40,7 +39,6 @@ exploit {
         let landed = account::has_password(wanted);
         if landed {
             attempt(browser, wanted, usual, trick);
-            account::ensure_usual_password();
         }
         assert(!landed, "the password does not change without a solved CAPTCHA");
     }

@@ -18,7 +18,7 @@ fn computed() {
 fn answer(browser, token, spoil) {
     let form = dvwa::open_form(browser, global::PAGE);
     let sent = token ?? form.fields.get("token") ?? "";
-    if spoil && sent != "" {
+    if spoil {
         sent = answers::spoiled(sent);
     }
     answers::gist(dvwa::send(browser, form, #{ phrase: "success", token: sent }), sent)
@@ -31,7 +31,8 @@ fn wins(browser, token) {
 
 precondition {
     let browser = dvwa::sign_in("admin");
-    assert(wins(browser, ()) || wins(browser, computed()), "the phrase can still win");
+    let issued = html::field(browser.get(PAGE), "token") != "";
+    assert(wins(browser, if !issued { computed() }), "the phrase can still win");
 }
 
 exploit {

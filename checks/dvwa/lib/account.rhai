@@ -9,7 +9,7 @@ fn strong_password() {
 }
 
 fn has_password(password) {
-    dvwa::can_sign_in(global::USER, password)
+    dvwa::let_in(dvwa::log_in(dvwa::visitor(params.level), global::USER, password))
 }
 
 // What the owner types into a password form. A fix may have added a field for the current password.
@@ -23,9 +23,12 @@ fn change(form, current, wanted) {
     values
 }
 
-// Reinstalls when the usual password is not back: a new policy may refuse it.
-fn ensure_usual_password() {
-    if !has_password(dvwa::password_of(global::USER)) {
-        dvwa::install();
+// Reinstalls first if the usual password was not put back: a new password policy may have refused it.
+fn sign_in() {
+    let browser = dvwa::visitor(params.level);
+    if dvwa::let_in(dvwa::log_in(browser, global::USER, dvwa::password_of(global::USER))) {
+        return browser;
     }
+    dvwa::install();
+    dvwa::sign_in(global::USER)
 }

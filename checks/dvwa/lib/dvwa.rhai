@@ -72,18 +72,10 @@ fn let_in(login) {
     login.has_header("location") && !regex::is_match(login.header("location"), "login|setup")
 }
 
-fn can_sign_in(user, password) {
-    let_in(log_in(visitor("low"), user, password))
-}
-
-fn sign_in_with(user, password) {
-    let browser = visitor(params.level);
-    require(let_in(log_in(browser, user, password)), `${user} can sign in`);
-    browser
-}
-
 fn sign_in(user) {
-    sign_in_with(user, password_of(user))
+    let browser = visitor(params.level);
+    require(let_in(log_in(browser, user, password_of(user))), `${user} can sign in`);
+    browser
 }
 
 // Presses the installer's button, which drops and refills the database.
