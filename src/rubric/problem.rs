@@ -76,6 +76,7 @@ impl Problem {
     pub fn render(&self, label: &str) -> String {
         let level = Level::ERROR.with_name(label);
         let text = &self.source.text;
+        let mut invisible = false;
         let mut group = match &self.span {
             None => Group::with_title(level.primary_title(format!("{}: {}", self.place(), self.message))),
             Some(span) => {
@@ -83,6 +84,7 @@ impl Problem {
                 let from = text[..start].rfind('\n').map_or(0, |at| at + 1);
                 let to = text[start..].find('\n').map_or(text.len(), |at| start + at);
                 let end = text.floor_char_boundary(span.end.clamp(start, to));
+                invisible = text[from..to].contains('\u{a0}');
                 level.primary_title(&self.message).element(
                     Snippet::source(&text[from..to])
                         .line_start(self.source.line_at(start))
@@ -91,6 +93,10 @@ impl Problem {
                 )
             }
         };
+        if invisible {
+            group =
+                group.element(Level::NOTE.message("this line holds a no-break space, as text copied from a page does"));
+        }
         if let Some(hint) = &self.hint {
             group = group.element(Level::HELP.with_name("hint").message(hint));
         }

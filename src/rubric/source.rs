@@ -33,7 +33,7 @@ impl Source {
 
     pub fn decode(path: PathBuf, bytes: &[u8]) -> Result<Arc<Self>, Problem> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
-        let source = Arc::new(Self { path, text: text.replace("\r\n", "\n") });
+        let source = Arc::new(Self { path, text: text.replace("\r\n", "\n").replace('\r', "\n") });
         match malformed.then(|| source.text.find(char::REPLACEMENT_CHARACTER)).flatten() {
             Some(at) => Err(Problem::new(&source, at..at, "the file is not UTF-8").hint("save it as UTF-8")),
             None => Ok(source),

@@ -104,7 +104,8 @@ fn files_as_windows_saves_them_give_the_same_result() {
     let script = exploit("assert_eq(http::post(\"/echo\", #{ body: `a\nb` }).json(\"/body\"), \"a\\nb\");");
     let yaml = "target: site\nchallenges:\n  - id: é\n".replace('é', "a\n    name: Café\n    probes:")
         + "      - { request: { method: GET, path: /echo }, expect: { status: 200 } }\n";
-    let encodings: [fn(&str) -> Vec<u8>; 2] = [
+    let encodings: [fn(&str) -> Vec<u8>; 3] = [
+        |text| text.replace('\n', "\r").into_bytes(),
         |text| format!("\u{feff}{}", text.replace('\n', "\r\n")).into_bytes(),
         |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
@@ -124,6 +125,11 @@ fn files_as_windows_saves_them_give_the_same_result() {
         .exits(2)
         .says("app.toml:2")
         .says("UTF-8");
+}
+
+#[test]
+fn a_no_break_space_is_named() {
+    Project::new().write("rubric/app.toml", "target\u{a0}= \"app\"").run(&["lint"]).exits(2).says("no-break space");
 }
 
 #[test]
