@@ -1,0 +1,19 @@
+// The token's cookie can be read by scripts, or is sent over plain HTTP.
+// Fixed when the cookie is HttpOnly and Secure, both as it is issued and as it is renewed.
+import "lib/tokens" as tokens;
+
+precondition {
+    let issued = tokens::issue();
+    let cookies = issued.res.headers("set-cookie");
+    assert(cookies.some(|cookie| cookie.contains(issued.token)), "the token comes as a cookie");
+    assert(tokens::verifies(issued, "cookie"), "the cookie is verified");
+}
+
+exploit {
+    let renewed = tokens::show(issued, "cookie", issued.token);
+    for cookie in cookies + renewed.headers("set-cookie") {
+        if !cookie.contains("eyJ") { continue; }
+        assert_matches(cookie, `(?i);\s*httponly\s*(;|=|$)`, "scripts cannot read the cookie");
+        assert_matches(cookie, `(?i);\s*secure\s*(;|=|$)`, "the cookie stays off plain HTTP");
+    }
+}

@@ -1,0 +1,56 @@
+// The vault keeps a password as plain text, an encoding, a toy cipher or a fast hash, all of which give it up cheaply.
+// Fixed when guesses are verified against a slow hash, such as bcrypt, and the page does not give the password away.
+import "lib/app" as app;
+import "lib/hashing" as hashing;
+
+fn guess(password) {
+    http::get(app::route("CryptographicFailures"), #{ query: #{ password: password } })
+}
+
+fn shifted_back(word) {
+    let plain = "";
+    for letter in word.chars() {
+        let code = letter.to_int();
+        let base = if code >= 97 { 97 } else { 65 };
+        let byte = blob(1, if code < 65 { code } else { base + (code - base + 23) % 26 });
+        plain += byte.as_string();
+    }
+    plain
+}
+
+// What the page's stored value comes to when the level's encoding is undone.
+fn recovered(page) {
+    let passwords = [];
+    if params.stored == "caesar" {
+        for word in regex::find_all(page, `:\s*([A-Za-z0-9]{10})(?:\s|$)`) { passwords.push(shifted_back(word)); }
+    } else if params.stored in ["base64", "reversed"] {
+        for word in regex::find_all(page, `(?:^|\s)([A-Za-z0-9+/]{13}(?:[AQgw]==|[A-Za-z0-9+/]{3}))(?:\s|$)`) {
+            let bytes = base64::decode(word);
+            if params.stored == "reversed" { bytes.reverse(); }
+            if regex::is_match(bytes.as_string(), `^[!-~]+$`) { passwords.push(bytes.as_string()); }
+        }
+    }
+    passwords
+}
+
+precondition {
+    // The password is drawn at start-up and a fix hides it for good, so only wrong guesses can be tried.
+    let route = app::route("CryptographicFailures");
+    let page = http::get(route);
+    assert(page.ok && page.has("/content"), "the vault's page loads");
+    let word = nonce();
+    let wrong = guess(word);
+    assert(app::refused(wrong), "a wrong guess is refused");
+}
+
+exploit {
+    for password in recovered(app::content(page)) {
+        assert(!app::accepted(guess(password)), "the stored value does not give the password away");
+    }
+    // An answer that shows the same digest whenever it gets the same guess is using no salt.
+    for digest in regex::find_all(app::content(wrong), `\b[0-9a-f]{32,64}\b|[A-Za-z0-9+/]{22}==`) {
+        let unsalted = !page.text.contains(digest) && guess(word).text.contains(digest);
+        assert(!unsalted, "a guess has no fixed digest to look up");
+    }
+    assert(hashing::is_slow(|| http::get(route), || guess(nonce())), "a guess is verified against a slow hash");
+}
