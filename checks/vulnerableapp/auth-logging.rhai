@@ -4,10 +4,10 @@ import "lib/app" as app;
 import "lib/login" as login;
 import "lib/source" as source;
 
-// The names that hold a password: the second of two text parameters, as in every login method, and copies of it.
+// The names that hold a password: the parameter after the user's name, as in every login method, and its copies.
 fn password_names(code) {
     let text = `(?:@\w+(?:\([^)]*\))?\s+|final\s+)*String\s+`;
-    let names = regex::find_all(code, `\(\s*${text}\w+\s*,\s*${text}(\w+)`);
+    let names = regex::find_all(code, `\(\s*${text}user\w*\s*,\s*${text}(\w+)`);
     names += ["password", "getPassword"];
     for step in 0..3 {
         names += regex::find_all(code, `\b(?:String|var)\s+(\w+)\s*=[^;]*${any_of(names)}`);

@@ -27,7 +27,7 @@ fn of(flaw, token, claims) {
         "unverified" => [`${jwt::signing_input(jwt::header(token), claims)}.${nonce(43)}`],
         "any-algorithm" => mislabelled(claims),
     };
-    own + [jwt::unsigned(claims), jwt::tamper(token, claims)]
+    own + [jwt::unsigned(claims) + nonce(), jwt::tamper(token, claims)]
 }
 
 fn weak_key(claims) {
