@@ -1,0 +1,20 @@
+// The IDOR lesson's own login. The lesson gives Tom's password to everyone; Bill is the other user.
+import "lib/account" as account;
+
+export const TOM = "2342384";
+export const BILL = "2342388";
+
+fn log_in(browser, password) {
+    browser.post("/IDOR/login", #{ form: #{ username: "tom", password: password } })
+}
+
+fn as_tom() {
+    let browser = account::user();
+    log_in(browser, "cat");
+    browser
+}
+
+// Whether a profile holds Tom's role number or internal id, under any name.
+fn shows_internals(text) {
+    regex::is_match(text, `[:=]\s*"?(3|${global::TOM})"?\s*[,}]`)
+}
