@@ -22,5 +22,9 @@ exploit {
     }
     let other = edit(tom, idor::BILL, idor::BILL, 1, "red");
     assert(!lesson::accepted(other) || other.text.contains("Tom Cat"), "the edit of Bill's profile is refused");
+}
+
+postcondition {
+    let own = edit(tom, idor::TOM, idor::TOM, 3, "yellow");
     assert(own.text.contains("Tom Cat") || lesson::told_apart(own, other), "the route does not refuse everyone");
 }

@@ -17,5 +17,6 @@ exploit {
     options.headers["webgoat-requested-by"] = "dom-xss-vuln";
     let res = user.post("/CrossSiteScripting/phone-home-xss", options);
     let leaked = if res.ok { regex::find_all(res, `[\w-]*\d[\w-]{3,}`) } else { [] };
-    assert(!leaked.some(|secret| lesson::accepted(hand_in(user, secret))), "the hook does not give the secret away");
+    assert(!regex::is_match(lesson::shown(res), `\d{7}`), "the hook does not show the secret number");
+    assert(!leaked.some(|secret| lesson::accepted(hand_in(user, secret))), "nor a secret in another form");
 }
