@@ -5,10 +5,11 @@ use std::num::NonZeroU64;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 
+use super::boot::{BootOptions, boot, booted_url};
 use super::options::{setting, variable};
-use crate::boot::LocalProcess;
+use crate::boot::{LocalProcess, Rung, Setup};
 use crate::net::Origin;
 use crate::rubric::Target;
 use crate::runner::{App, origins_of};
@@ -27,7 +28,7 @@ pub struct AppOptions {
     /// Where a companion origin of the manifest answers; repeatable
     #[arg(long, value_name = "NAME=URL", value_parser = named_origin)]
     origin: Vec<(String, Origin)>,
-    /// The app's source, for checks that read it
+    /// The app's source, for its Dockerfile and for checks that read it
     #[arg(long, value_name = "DIR")]
     pub workspace: Option<PathBuf>,
 }
@@ -58,6 +59,8 @@ pub struct TrustedApp {
     /// How long an app that ctfscore starts may take to become healthy
     #[arg(long, value_name = "MS", default_value = "120000")]
     start_ms: NonZeroU64,
+    #[command(flatten)]
+    boot: BootOptions,
 }
 
 impl TrustedApp {
@@ -66,18 +69,28 @@ impl TrustedApp {
     /// The error is an `Abort` when the app is at fault.
     pub fn bring_up(&self, target: &Target, source: Option<&Path>) -> anyhow::Result<App> {
         let checkout = source.or(self.options.workspace.as_deref());
-        let url = match (self.options.url()?, &self.start) {
-            (None, Some(_)) => free_url(target)?,
-            (url, _) => url.context("say where the app is with --app-url, or start it with --start")?,
+        let (given, setup) = (self.options.url()?, self.boot.setup(true)?);
+        // An author who names a local address has the app running there, whatever the workspace holds.
+        let is_up = given.as_ref().is_some_and(Setup::is_outside) && source.is_none() && setup.app_image.is_none();
+        let rung = setup.rung(target, checkout).filter(|_| self.start.is_none() && !self.boot.no_boot && !is_up);
+        let url = match given {
+            None if self.start.is_some() => free_url(target)?,
+            None if rung.is_some() => booted_url(target)?,
+            url => url
+                .context("say where the app is with --app-url, or start it with --start, --app-image or --workspace")?,
         };
         let mut app = self.options.app(target, url, checkout)?;
-        app.start_time = ALREADY_UP;
-        if let Some(command) = &self.start {
-            let process = LocalProcess::start(command, checkout.unwrap_or(Path::new(".")), &app.origins.app)?;
-            app.supervisor = Some(Box::new(process));
-            app.start_time = Duration::from_millis(self.start_ms.get());
-        } else {
-            anyhow::ensure!(source.is_none(), "say how to run the patched source with --start");
+        app.start_time = Duration::from_millis(self.start_ms.get());
+        match (&self.start, rung) {
+            (Some(command), _) => {
+                let process = LocalProcess::start(command, checkout.unwrap_or(Path::new(".")), &app.origins.app)?;
+                app.supervisor = Some(Box::new(process));
+            }
+            (None, None | Some(Rung::Image(_))) if source.is_some() => {
+                bail!("the patched source needs --start, or a Dockerfile and no APP_IMAGE")
+            }
+            (None, Some(rung)) => boot(&setup, rung, target, &mut app)?,
+            (None, None) => app.start_time = ALREADY_UP,
         }
         app.await_start()?;
         Ok(app)

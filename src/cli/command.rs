@@ -35,6 +35,8 @@ enum Command {
     Admin(super::admin::Args),
     Editor(super::editor::Args),
     Completions(super::completions::Args),
+    Sync(super::sync::Args),
+    Workflow(super::workflow::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -51,6 +53,8 @@ pub fn main() -> ExitCode {
         Command::Judge(args) => args.run(),
         Command::Serve(args) => args.run(),
         Command::Admin(args) => args.run(),
+        Command::Sync(args) => args.run(),
+        Command::Workflow(args) => args.run(),
     };
     let exit = outcome.unwrap_or_else(|error| {
         terminal::show_error(&error);

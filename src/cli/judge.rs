@@ -11,18 +11,21 @@ use anyhow::{Context, anyhow, bail};
 use serde::Deserialize;
 
 use super::app::AppOptions;
+use super::boot::{BootOptions, boot, booted_url};
 use super::classroom::Classroom;
 use super::exit::Exit;
 use super::gate::write_json;
 use super::load::Loaded;
 use super::options::{Limits, RubricOption, setting, variable};
 use super::progress::Bar;
+use crate::boot::{Setup, Stack};
 use crate::report::{Marker, RunJson, Scorecard};
 use crate::rubric::{Login, Problem, Problems, Target};
 use crate::runner::{App, Job, Options, Runner, Seed};
 use crate::script::Verdict;
 
 const REPORT: &str = "ctf-score.md";
+const READY_TRIES: u32 = 60;
 
 /// Score a contestant's app, and write the public report ctf-score.md
 #[derive(clap::Args)]
@@ -34,9 +37,6 @@ pub struct Args {
     rubric: RubricOption,
     #[command(flatten)]
     app: AppOptions,
-    /// Score the app that is already up, even where the manifest requires booting it
-    #[arg(long)]
-    no_boot: bool,
     /// The pull request's event, for its author, number and commit [env: GITHUB_EVENT_PATH]
     #[arg(long, value_name = "FILE")]
     event_path: Option<PathBuf>,
@@ -63,6 +63,11 @@ pub struct Args {
     db: Option<PathBuf>,
     #[command(flatten)]
     limits: Limits,
+    #[command(flatten)]
+    boot: BootOptions,
+    /// The workspace is your own code: build it beside a private rubric's image, and show the app's output
+    #[arg(long, help_heading = "Booting")]
+    trust_build: bool,
 }
 
 #[derive(Deserialize)]
@@ -131,15 +136,31 @@ impl Args {
     }
 
     fn bring_up(&self, target: &Target, workspace: Option<&Path>) -> anyhow::Result<App> {
-        if target.boot.required && !self.no_boot {
-            bail!("target `{}` must be booted by the judge; --no-boot scores an app that is already up", target.name);
-        }
-        let url = self.app.url()?.context("say where the app is with APP_URL or --app-url")?;
-        let mut app = self.app.app(target, url, workspace)?;
-        let tries = setting(self.ready_tries, "APP_READY_TRIES")?.unwrap_or(60);
+        let tries = setting(self.ready_tries, "APP_READY_TRIES")?.unwrap_or(READY_TRIES);
         let delay = setting(self.ready_delay, "APP_READY_DELAY")?.unwrap_or(5.0);
+        let setup = self.boot.setup(self.trust_build)?;
+        let rung = setup.rung(target, workspace).filter(|_| !self.boot.no_boot);
+        if rung.is_none() && target.boot.required && !self.boot.no_boot {
+            bail!(
+                "target `{}` must be booted by the judge, and there is neither APP_IMAGE nor a Dockerfile in \
+                 GITHUB_WORKSPACE; --no-boot scores an app that is already up",
+                target.name
+            );
+        }
+        let url = match self.app.url()? {
+            None if rung.is_some() => booted_url(target)?,
+            url => url.context("say where the app is with APP_URL or --app-url")?,
+        };
+        let mut app = self.app.app(target, url, workspace)?;
+        // Skipping the first wait leaves the usual one for a restart.
+        let seconds = delay * f64::from(if tries > 0 { tries } else { READY_TRIES });
+        app.start_time = Duration::try_from_secs_f64(seconds).context("bad APP_READY_DELAY")?;
+        match rung {
+            Some(rung) => boot(&setup, rung, target, &mut app)?,
+            None if Setup::is_outside(&app.origins.app) => {}
+            None => app.supervisor = Stack::visit(&setup.network).map(|stack| Box::new(stack) as _),
+        }
         if tries > 0 {
-            app.start_time = Duration::try_from_secs_f64(delay * f64::from(tries)).context("bad APP_READY_DELAY")?;
             app.await_start()?;
         }
         Ok(app)

@@ -2,6 +2,7 @@
 
 mod admin;
 mod app;
+mod boot;
 mod classroom;
 mod command;
 mod completions;
@@ -9,6 +10,7 @@ mod demo;
 mod editor;
 mod exit;
 mod gate;
+mod github;
 mod judge;
 mod lint;
 mod list;
@@ -19,9 +21,11 @@ mod progress;
 mod run;
 mod serve;
 mod sweep;
+mod sync;
 mod terminal;
 mod verdicts;
 mod verify;
 mod watch;
+mod workflow;
 
 pub use command::main;

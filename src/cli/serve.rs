@@ -49,7 +49,7 @@ pub fn log(message: &str) {
 }
 
 /// The kit's server prefers the longer name too.
-fn token() -> anyhow::Result<String> {
+pub fn token() -> anyhow::Result<String> {
     let token = variable("CTF_SCORE_BEARER_TOKEN").or_else(|| variable("SCORER_TOKEN"));
     let token = token.as_deref().unwrap_or_default().trim();
     ensure!(

@@ -1,45 +1,105 @@
 //! The manifest's `[boot]` section.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::num::{NonZeroU16, NonZeroU32};
 
-use super::{Fields, Id};
+use anyhow::Context;
+
+use super::{Fields, Folder, Target};
+
+/// Docker refuses less.
+const LEAST_MEMORY_MB: u32 = 6;
 
 #[derive(Debug, Default)]
 pub struct Boot {
     pub required: bool,
-    pub port: Option<u16>,
+    /// The text of a shell script that brings the app up in place of the rest of the ladder.
+    pub script: Option<String>,
     pub needs_build: bool,
-    pub memory_mb: Option<u32>,
-    pub env: BTreeMap<String, String>,
+    pub app: Container,
     pub services: Vec<Service>,
+}
+
+/// What the app and its companions are all run with.
+#[derive(Debug, Default)]
+pub struct Container {
+    pub port: Option<u16>,
+    pub memory_mb: Option<u32>,
+    pub processes: Option<u32>,
+    pub env: BTreeMap<String, String>,
+    /// Replaces the image's `CMD`, unless it is empty.
+    pub command: Vec<String>,
 }
 
 /// A container beside the app, such as its database.
 #[derive(Debug)]
 pub struct Service {
-    pub name: Id,
-    pub image: String,
-    pub env: BTreeMap<String, String>,
+    pub name: String,
+    /// Absent where the organizer must name one.
+    pub image: Option<String>,
+    pub container: Container,
 }
 
 impl Boot {
-    pub(super) fn read(fields: &mut Fields) -> Option<Self> {
+    pub(super) fn read(fields: &mut Fields, rubric: &Folder) -> Option<Self> {
+        let mut names = HashSet::new();
         Some(Self {
             required: fields.flag("required"),
-            port: fields.optional("port", "the port that the app listens on"),
+            script: script(fields, rubric),
             needs_build: fields.flag("needs_build"),
-            memory_mb: fields.optional("memory_mb", "the app's memory cap in MiB"),
-            env: environment(fields),
+            app: Container::read(fields),
             services: fields.tables("service", |fields| {
-                let name = fields.required("name", "the host name that the app knows it by");
-                let image = fields.required("image", "a Docker image");
-                let env = environment(fields);
-                Some(Service { name: name?, image: image?, env })
+                let name: Option<String> = fields.required("name", "the host name that the app knows it by");
+                let (image, container) = (fields.optional("image", "a Docker image"), Container::read(fields));
+                let name = name?;
+                let allowed = |b: u8| b.is_ascii_lowercase() || b.is_ascii_digit() || b"-_.".contains(&b);
+                if !name.starts_with(char::is_alphanumeric) || !name.bytes().all(allowed) {
+                    fields.reject("name", format!("{name:?} is not a host name"), "use a-z, 0-9, and - _ . inside");
+                } else if !names.insert(name.clone()) {
+                    fields.reject("name", format!("two services are named `{name}`"), "rename one");
+                }
+                Some(Service { name, image, container })
             }),
         })
     }
 }
 
-fn environment(fields: &mut Fields) -> BTreeMap<String, String> {
-    fields.optional("env", r#"a table of strings, such as { PORT = "80" }"#).unwrap_or_default()
+impl Container {
+    fn read(fields: &mut Fields) -> Self {
+        let container = Self {
+            port: fields.optional("port", "the port that it listens on").map(NonZeroU16::get),
+            memory_mb: fields.optional("memory_mb", "its memory cap in MiB"),
+            processes: fields.optional("processes", "its cap on processes and threads").map(NonZeroU32::get),
+            env: fields.optional("env", r#"a table of strings, such as { PORT = "80" }"#).unwrap_or_default(),
+            command: fields.optional("command", r#"a list, such as ["mongod", "--quiet"]"#).unwrap_or_default(),
+        };
+        if container.memory_mb.is_some_and(|cap| cap < LEAST_MEMORY_MB) {
+            fields.reject("memory_mb", "too little memory", format!("give at least {LEAST_MEMORY_MB}"));
+        }
+        if let Some(name) = container.env.keys().find(|name| name.is_empty() || name.contains(['=', ' '])) {
+            fields.reject("env", format!("{name:?} is not a variable's name"), r#"write NAME = "value""#);
+        }
+        container
+    }
+}
+
+fn script(fields: &mut Fields, rubric: &Folder) -> Option<String> {
+    let file: String = fields.optional("script", "a shell script's file name")?;
+    match rubric.read(&file) {
+        // `sh` takes a carriage return for part of the last word.
+        Ok(source) => Some(source.text.replace("\r\n", "\n")),
+        Err(_) => {
+            let message = format!("cannot read {}", rubric.name_of(&file).display());
+            fields.reject("script", message, "name a text file, relative to this manifest");
+            None
+        }
+    }
+}
+
+impl Target {
+    /// Where the app answers once it is booted.
+    pub fn app_url(&self) -> anyhow::Result<String> {
+        let url = self.url.clone().or_else(|| Some(format!("http://{}:{}", self.name, self.boot.app.port?)));
+        url.context("say where the app is with --app-url, or give the manifest a `url` or a [boot] `port`")
+    }
 }

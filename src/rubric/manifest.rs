@@ -70,7 +70,7 @@ fn plain_target(fields: &mut Fields, rubric: &Folder, name: Id, source: &Arc<Sou
         stand_in: Json::Object(Map::new()),
         origins: Vec::new(),
         handshakes: Arc::default(),
-        boot: fields.table("boot", Boot::read).unwrap_or_default(),
+        boot: fields.table("boot", |fields| Boot::read(fields, rubric)).unwrap_or_default(),
         challenges: Vec::new(),
         name,
     }

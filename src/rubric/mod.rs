@@ -13,7 +13,7 @@ mod problem;
 mod route;
 mod source;
 
-pub use boot::{Boot, Service};
+pub use boot::{Boot, Container, Service};
 pub use document::Node;
 pub use fields::{Fields, Reader};
 pub use folder::Folder;

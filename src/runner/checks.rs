@@ -62,6 +62,8 @@ pub struct Run {
 /// Why nothing can be said about an app. No message names a path or quotes a check.
 #[derive(Debug, thiserror::Error)]
 pub enum Abort {
+    #[error("the patch does not build: {0}")]
+    NotBuilt(String),
     #[error("the app never became healthy: {0}")]
     NeverHealthy(String),
     #[error("the app went down: {0}")]

@@ -17,3 +17,6 @@ mod serve;
 mod serve_faults;
 mod sweep;
 mod verify;
+mod sync;
+mod sync_faults;
+mod workflow;

@@ -6,6 +6,7 @@
 pub mod browser;
 pub mod crowd;
 pub mod event;
+pub mod github;
 pub mod mock;
 pub mod project;
 pub mod rubrics;

@@ -1,0 +1,77 @@
+//! Decides where the app comes from, and checks that the event has said enough to boot it.
+
+use std::net::IpAddr;
+use std::path::Path;
+
+use anyhow::{bail, ensure};
+
+use super::Recipe;
+use super::build::has_dockerfile;
+use crate::net::Origin;
+use crate::rubric::{Service, Target};
+
+/// What an organizer says about booting, beside the manifest.
+pub struct Setup {
+    pub app_image: Option<String>,
+    pub network: String,
+    pub recipe: Recipe,
+    /// By service name. They replace the manifest's.
+    pub service_images: Vec<(String, String)>,
+}
+
+/// In order of precedence. Below them all is an app that is already up.
+#[derive(Clone, Copy)]
+pub enum Rung<'a> {
+    Script(&'a str),
+    Image(&'a str),
+    Dockerfile(&'a Path),
+}
+
+impl Setup {
+    pub fn rung<'a>(&'a self, target: &'a Target, checkout: Option<&'a Path>) -> Option<Rung<'a>> {
+        let dockerfile = || checkout.filter(|checkout| has_dockerfile(checkout)).map(Rung::Dockerfile);
+        target
+            .boot
+            .script
+            .as_deref()
+            .map(Rung::Script)
+            .or(self.app_image.as_deref().map(Rung::Image))
+            .or_else(dockerfile)
+    }
+
+    /// Everything that only an organizer can supply.
+    pub fn check(&self, target: &Target, builds: bool) -> anyhow::Result<()> {
+        let (name, services) = (&target.name, &target.boot.services);
+        ensure!(
+            !builds || !target.boot.needs_build || self.recipe.step.is_some(),
+            "the Dockerfile of `{name}` cannot build alone: name the step before it with --build-image and --build-command"
+        );
+        let is_known = |given: &String| services.iter().any(|service| service.name == *given);
+        if let Some((given, _)) = self.service_images.iter().find(|(given, _)| !is_known(given)) {
+            bail!("target `{name}` has no service `{given}`");
+        }
+        services.iter().try_for_each(|service| self.image_of(service).map(drop))
+    }
+
+    /// Whether a URL is of an app that runs outside any container of ours.
+    pub fn is_outside(url: &Origin) -> bool {
+        url.host() == "localhost" || url.host().trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+    }
+
+    pub fn check_url(target: &Target, url: &Origin) -> anyhow::Result<()> {
+        let example = format!("http://{}:{}", target.name, target.boot.app.port.unwrap_or(url.port()));
+        ensure!(
+            !Self::is_outside(url),
+            "a booted app publishes no port, so {url} would be another app: give a name such as {example}, or --no-boot"
+        );
+        Ok(())
+    }
+
+    pub(super) fn image_of<'a>(&'a self, service: &'a Service) -> anyhow::Result<&'a str> {
+        let given = self.service_images.iter().rfind(|(name, _)| *name == service.name).map(|(_, image)| image);
+        match given.or(service.image.as_ref()) {
+            Some(image) => Ok(image),
+            None => bail!("service `{0}` has no image: name one with --service-image {0}=IMAGE", service.name),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The network that the app runs on, which has no way out.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+
+use anyhow::{Context, ensure};
+use serde::Deserialize;
+
+use super::docker::{Docker, RUN_LABEL};
+
+pub(super) struct Network {
+    pub name: String,
+}
+
+pub(super) struct Host {
+    pub container: String,
+    pub ip: IpAddr,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct About {
+    internal: bool,
+    labels: Option<HashMap<String, String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Member {
+    id: String,
+    name: String,
+    network_settings: Settings,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Settings {
+    networks: HashMap<String, Endpoint>,
+}
+
+#[derive(Deserialize)]
+struct Endpoint {
+    #[serde(rename = "Aliases")]
+    aliases: Option<Vec<String>>,
+    /// Empty once the container has stopped.
+    #[serde(rename = "IPAddress")]
+    address: String,
+}
+
+impl Network {
+    /// The network of this name, made if need be. Runs never share one, or they would share `db` too.
+    pub fn open(docker: &Docker, name: &str) -> anyhow::Result<Self> {
+        let existing = docker.inspect::<About>("network", &[name]).ok().and_then(|mut found| found.pop());
+        let is_free = match existing {
+            None => Self::create(docker, name).is_ok(),
+            Some(About { labels, .. }) if labels.iter().any(|labels| labels.contains_key(RUN_LABEL)) => false,
+            Some(About { internal, .. }) => {
+                ensure!(internal, "network `{name}` would let the app out: remove it, or create it with --internal");
+                let filters = ["--filter", &format!("network={name}"), "--filter", &format!("label={RUN_LABEL}")];
+                let others = docker.ask(&[&["ps", "--quiet"], &filters[..]].concat())?;
+                ensure!(others.is_empty(), "another run is using network `{name}`: name another with NETWORK");
+                true
+            }
+        };
+        let network = Self { name: if is_free { name.to_owned() } else { format!("{name}-{}", docker.run) } };
+        if !is_free {
+            Self::create(docker, &network.name)?;
+        }
+        network.join(docker).context("the judge cannot join the app's network")?;
+        Ok(network)
+    }
+
+    fn create(docker: &Docker, name: &str) -> anyhow::Result<()> {
+        // A judge on the host needs the host to have an address there. One in a container does not.
+        let hide_host = format!("com.docker.network.bridge.inhibit_ipv4={}", docker.own_container.is_some());
+        let options = ["--internal", "--label", &docker.label(), "--opt", &hide_host];
+        let id = docker.ask(&[&["network", "create"], &options[..], &["--", name]].concat())?;
+        // Engines before 25 let two runs make one name at the same moment.
+        let listed = docker.ask(&["network", "ls", "--format", "{{.Name}}"])?;
+        if listed.lines().filter(|listed| *listed == name).count() > 1 {
+            docker.ask(&["network", "rm", &id])?;
+            anyhow::bail!("network `{name}` exists twice");
+        }
+        Ok(())
+    }
+
+    /// Puts the judge's own container on the network, if it has one.
+    pub fn join(&self, docker: &Docker) -> anyhow::Result<()> {
+        let Some(own) = &docker.own_container else { return Ok(()) };
+        if !self.members(docker)?.lines().any(|member| member == own) {
+            docker.note("joined", &self.name)?;
+            docker.ask(&["network", "connect", "--", &self.name, own])?;
+        }
+        Ok(())
+    }
+
+    /// The running containers, under each name that they have here.
+    pub fn hosts(&self, docker: &Docker) -> anyhow::Result<HashMap<String, Host>> {
+        let mut hosts = HashMap::new();
+        let members = self.members(docker)?;
+        if members.is_empty() {
+            return Ok(hosts);
+        }
+        for mut member in docker.inspect::<Member>("container", &members.lines().collect::<Vec<_>>())? {
+            let Some(Endpoint { aliases, address }) = member.network_settings.networks.remove(&self.name) else {
+                continue;
+            };
+            let names = aliases.into_iter().flatten().chain([member.name.trim_start_matches('/').to_owned()]);
+            if let Ok(ip) = address.parse() {
+                hosts.extend(names.map(|name| (name.to_lowercase(), Host { container: member.id.clone(), ip })));
+            }
+        }
+        Ok(hosts)
+    }
+
+    fn members(&self, docker: &Docker) -> anyhow::Result<String> {
+        docker.ask(&["ps", "--quiet", "--no-trunc", "--filter", &format!("network={}", self.name)])
+    }
+}

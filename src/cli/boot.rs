@@ -1,0 +1,113 @@
+//! The options that say how an app is built and booted, which `judge`, `verify` and `workflow` share.
+
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use anstream::eprintln;
+use anyhow::{Context, bail};
+
+use super::options::{setting, variable};
+use crate::boot::{BuildFailed, Recipe, Rung, Setup, Stack};
+use crate::net::Origin;
+use crate::rubric::Target;
+use crate::runner::{Abort, App};
+
+const BUILD_TIME: Duration = Duration::from_mins(30);
+
+#[derive(clap::Args)]
+pub struct BuildOptions {
+    /// For a Dockerfile that cannot build alone: the image that --build-command runs in [env: CTF_BUILD_IMAGE]
+    #[arg(long, value_name = "IMAGE", help_heading = "Booting")]
+    build_image: Option<String>,
+    /// A shell command that runs on a copy of the checkout before its Dockerfile [env: CTF_BUILD_COMMAND]
+    #[arg(long, value_name = "COMMAND", help_heading = "Booting")]
+    build_command: Option<String>,
+    /// An argument for the Dockerfile; repeatable [env: CTF_BUILD_ARGS, one a line]
+    #[arg(long, value_name = "NAME=VALUE", help_heading = "Booting")]
+    build_arg: Vec<String>,
+    /// The image of one of the manifest's services; repeatable [env: CTF_SERVICE_IMAGES, one a line]
+    #[arg(long, value_name = "NAME=IMAGE", help_heading = "Booting")]
+    service_image: Vec<String>,
+}
+
+impl BuildOptions {
+    /// With the usual values for all that a workflow does not choose.
+    pub fn setup(&self) -> anyhow::Result<Setup> {
+        let image = setting(self.build_image.clone(), "CTF_BUILD_IMAGE")?;
+        let step = match (image, setting(self.build_command.clone(), "CTF_BUILD_COMMAND")?) {
+            (Some(_), None) | (None, Some(_)) => bail!("give --build-image and --build-command together"),
+            (image, command) => image.zip(command),
+        };
+        let recipe =
+            Recipe { step, args: pairs(&self.build_arg, "CTF_BUILD_ARGS")?, time_limit: BUILD_TIME, trusted: false };
+        let service_images = pairs(&self.service_image, "CTF_SERVICE_IMAGES")?;
+        Ok(Setup { app_image: None, network: "ctfnet".to_owned(), recipe, service_images })
+    }
+}
+
+/// A name alone would make `docker build` read the value from this process's environment.
+fn pairs(flags: &[String], name: &str) -> anyhow::Result<Vec<(String, String)>> {
+    let lines = if flags.is_empty() { variable(name).unwrap_or_default() } else { flags.join("\n") };
+    let pair = |line: &str| {
+        let pair = line.split_once('=').filter(|(name, _)| !name.is_empty());
+        pair.map(|(name, value)| (name.to_owned(), value.to_owned()))
+            .with_context(|| format!("{line:?} is not NAME=VALUE"))
+    };
+    lines.lines().map(str::trim).filter(|line| !line.is_empty()).map(pair).collect()
+}
+
+#[derive(clap::Args)]
+pub struct BootOptions {
+    /// Use the app that is already up, even where the manifest requires booting it
+    #[arg(long, help_heading = "Booting")]
+    pub no_boot: bool,
+    /// Boot this image instead of building the workspace [env: APP_IMAGE]
+    #[arg(long, value_name = "IMAGE", help_heading = "Booting")]
+    app_image: Option<String>,
+    /// The internal Docker network for the app [default: ctfnet] [env: NETWORK]
+    #[arg(long, value_name = "NAME", help_heading = "Booting")]
+    network: Option<String>,
+    /// The time for each part of a build, and for each pull [default: 1800] [env: CTF_BUILD_SECONDS]
+    #[arg(long, value_name = "SECONDS", help_heading = "Booting")]
+    build_seconds: Option<NonZeroU32>,
+    #[command(flatten)]
+    build: BuildOptions,
+}
+
+impl BootOptions {
+    /// `trusted` is for the user's own code, which may read the engine's images and whose output may be shown.
+    pub fn setup(&self, trusted: bool) -> anyhow::Result<Setup> {
+        let usual = self.build.setup()?;
+        let seconds = setting(self.build_seconds, "CTF_BUILD_SECONDS")?;
+        let time_limit = seconds.map_or(BUILD_TIME, |seconds| Duration::from_secs(seconds.get().into()));
+        Ok(Setup {
+            app_image: setting(self.app_image.clone(), "APP_IMAGE")?,
+            network: setting(self.network.clone(), "NETWORK")?.unwrap_or(usual.network),
+            recipe: Recipe { time_limit, trusted, ..usual.recipe },
+            ..usual
+        })
+    }
+}
+
+/// Puts `app` in the care of its containers. The error is an `Abort` when the patch is at fault.
+pub fn boot(setup: &Setup, rung: Rung, target: &Target, app: &mut App) -> anyhow::Result<()> {
+    match rung {
+        Rung::Script(_) => eprintln!("Booting {} with its bring-up script.", target.name),
+        Rung::Image(image) => eprintln!("Booting {} from {image}.", target.name),
+        Rung::Dockerfile(_) => eprintln!("Building {} from the workspace's Dockerfile.", target.name),
+    }
+    let stack = Stack::boot(setup, rung, target, app).or_else(|error| {
+        let failed: BuildFailed = error.downcast()?;
+        // An Actions runner obeys a line that starts with `::` or holds `##[`.
+        for line in failed.log.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
+            eprintln!("  | {}", anstream::adapter::strip_str(line).to_string().replace("##[", "## ["));
+        }
+        bail!(Abort::NotBuilt(failed.why))
+    })?;
+    app.supervisor = Some(Box::new(stack));
+    Ok(())
+}
+
+pub fn booted_url(target: &Target) -> anyhow::Result<Origin> {
+    target.app_url()?.parse().map_err(anyhow::Error::msg)
+}

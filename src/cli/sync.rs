@@ -1,0 +1,119 @@
+use std::num::NonZeroU32;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anstream::println;
+use jiff::Timestamp;
+use signal_hook::consts::{SIGINT, SIGTERM};
+use url::Url;
+
+use super::exit::Exit;
+use super::github::{ApiOption, CREDENTIALS, Organization, web_url};
+use super::options::{RubricOption, setting};
+use super::serve::{log, token};
+use crate::github::{BACKOFF, Feed, Poller, Refusal, Scorer, State, Tally};
+use crate::rubric::{Login, Rubric};
+
+/// How often the wait after a 403 or 429 doubles: it ends at 16 minutes.
+const MAX_DOUBLINGS: u32 = 4;
+
+/// Carry the scores in the forks' pull request comments to the leaderboard
+#[derive(clap::Args)]
+#[command(after_help = format!("{CREDENTIALS} SCORER_TOKEN is the leaderboard's.
+
+Example:
+  GITHUB_TOKEN=... SCORER_TOKEN=... ctfscore sync --org my-event --target vampi --once"))]
+pub struct Args {
+    #[command(flatten)]
+    rubric: RubricOption,
+    #[command(flatten)]
+    organization: Organization,
+    #[command(flatten)]
+    api: ApiOption,
+    /// Where `serve` listens [default: http://127.0.0.1:4000] [env: SCORER_URL]
+    #[arg(long, value_name = "URL")]
+    scorer_url: Option<Url>,
+    /// The file that keeps the cursor [default: ctfscore-sync.json] [env: STATE_PATH]
+    #[arg(long, value_name = "FILE")]
+    state_path: Option<PathBuf>,
+    /// The pause between polls [default: 30000] [env: POLL_INTERVAL_MS]
+    #[arg(long, value_name = "MS")]
+    poll_interval_ms: Option<NonZeroU32>,
+    /// Whose comments are scores [default: github-actions[bot]] [env: COMMENT_AUTHOR]
+    #[arg(long, value_name = "LOGIN")]
+    comment_author: Option<Login>,
+    /// Where to start in a repository that has no cursor yet, such as 2027-01-02T09:00:00Z [default: its beginning]
+    #[arg(long, value_name = "TIME")]
+    since: Option<Timestamp>,
+    /// Poll to the end and exit: with 0, or with 3 if a score may still be waiting
+    #[arg(long)]
+    once: bool,
+}
+
+/// How a repository's polls have been going.
+struct Health {
+    due: Instant,
+    refusals: u32,
+    /// Logged when it changes, not on every poll.
+    fault: Option<String>,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let rubric = Rubric::load(&self.rubric.or_builtin())?;
+        let api = self.api.open(&self.organization)?;
+        let feeds = Feed::of(&api, &rubric, &self.organization.targets(&rubric)?)?;
+        let interval = setting(self.poll_interval_ms, "POLL_INTERVAL_MS")?.map_or(30_000, NonZeroU32::get);
+        let poster = setting(self.comment_author, "COMMENT_AUTHOR")?.map_or_else(|| "github-actions[bot]".parse(), Ok);
+        let url = web_url(self.scorer_url, "SCORER_URL")?.map_or_else(|| "http://127.0.0.1:4000".parse(), Ok)?;
+        let scorer = Scorer::new(url, token()?);
+        let path = setting(self.state_path, "STATE_PATH")?.unwrap_or_else(|| "ctfscore-sync.json".into());
+        let mut poller = Poller::new(api, scorer, State::open(&path, log)?, poster.map_err(anyhow::Error::msg)?, log)?;
+        poller.start = self.since;
+
+        // Any moment is a safe one to stop at, but a container's first process ignores what it does not handle.
+        for signal in [SIGINT, SIGTERM] {
+            let code = if self.once { 128 + signal } else { 0 };
+            signal_hook::flag::register_conditional_shutdown(signal, code, Arc::new(true.into()))?;
+        }
+        let fresh = |feed| (feed, Health { due: Instant::now(), refusals: 0, fault: None });
+        let mut feeds: Vec<_> = feeds.into_iter().map(fresh).collect();
+        for round in 0_u64.. {
+            for (feed, health) in feeds.iter_mut().filter(|(_, health)| health.due <= Instant::now()) {
+                let mut tally = Tally::new();
+                let polled = poller.poll(feed, &mut tally);
+                let counts: Vec<_> = tally.iter().map(|(outcome, count)| format!("{count} {outcome}")).collect();
+                if !counts.is_empty() {
+                    println!("{}: {}", feed.repo, counts.join(", "));
+                } else if polled.is_ok() && (round == 0 || health.fault.is_some()) {
+                    println!("{}: nothing new", feed.repo);
+                }
+                health.note(feed, polled.err());
+            }
+            if self.once {
+                break;
+            }
+            std::thread::sleep(Duration::from_millis(interval.into()));
+        }
+        Ok(if feeds.iter().any(|(_, health)| health.fault.is_some()) { Exit::NotMeasured } else { Exit::Clean })
+    }
+}
+
+impl Health {
+    fn note(&mut self, feed: &Feed, error: Option<anyhow::Error>) {
+        let status = error.as_ref().and_then(Refusal::status_of);
+        if matches!(status, Some(403 | 429)) {
+            self.due = Instant::now() + BACKOFF * (1 << self.refusals.min(MAX_DOUBLINGS));
+            self.refusals += 1;
+        } else {
+            self.refusals = 0;
+        }
+        let hint = if status == Some(404) { " (if the event has no such fork, narrow it with --target)" } else { "" };
+        let fault = error.map(|error| format!("{error:#}{hint}"));
+        if let Some(fault) = fault.as_ref().filter(|_| fault != self.fault) {
+            log(&format!("{}: scores are delayed: {fault}", feed.repo));
+        }
+        self.fault = fault;
+    }
+}

@@ -1,0 +1,182 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anstream::{print, println};
+use anyhow::{Context, ensure};
+use url::Url;
+
+use super::boot::BuildOptions;
+use super::exit::Exit;
+use super::github::{ApiOption, CREDENTIALS, Organization, web_url};
+use super::options::RubricOption;
+use super::terminal::show_error;
+use crate::github::{Fork, Workflow};
+use crate::net::Origin;
+use crate::rubric::{Rubric, Target};
+
+/// Write, install and check the forks' scoring workflow
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ctfscore workflow install --org my-event --target vampi --dry-run")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Write the workflow, without contacting GitHub
+    #[command(after_help = "Example:\n  ctfscore workflow render --org my-event --target vampi > ctf-score.yml")]
+    Render {
+        #[command(flatten)]
+        forks: Forks,
+        /// Write DIR/<target>.ctf-score.yml [default: standard output for one target, dist/workflows for more]
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+        #[command(flatten)]
+        choices: Choices,
+    },
+    /// Commit the workflow to each fork, disable the inherited ones and allow its event. Safe to repeat
+    #[command(after_help = format!("{CREDENTIALS}
+
+Example:
+  GITHUB_TOKEN=... ctfscore workflow install --org my-event --target vampi --event-url https://ctf.example.org"))]
+    Install {
+        #[command(flatten)]
+        forks: Forks,
+        #[command(flatten)]
+        api: ApiOption,
+        /// Say what would change, and change nothing
+        #[arg(long)]
+        dry_run: bool,
+        #[command(flatten)]
+        choices: Choices,
+    },
+    /// Find what would keep a fork from scoring
+    #[command(after_help = format!("{CREDENTIALS}
+
+Example:
+  GITHUB_TOKEN=... ctfscore workflow doctor --org my-event --target vampi"))]
+    Doctor {
+        #[command(flatten)]
+        forks: Forks,
+        #[command(flatten)]
+        api: ApiOption,
+    },
+}
+
+#[derive(clap::Args)]
+struct Forks {
+    #[command(flatten)]
+    rubric: RubricOption,
+    #[command(flatten)]
+    organization: Organization,
+}
+
+#[derive(clap::Args)]
+struct Choices {
+    /// The leaderboard's public address, for a link and for the live cooldown [env: EVENT_URL]
+    #[arg(long, value_name = "URL")]
+    event_url: Option<Url>,
+    /// Where the app answers on its network [default: the manifest's `url`]
+    #[arg(long, value_name = "URL")]
+    app_url: Option<Origin>,
+    /// The scorer image [default: ghcr.io/<org>/score:latest]
+    #[arg(long)]
+    image: Option<String>,
+    /// The least time between two scores of a pull request, when the leaderboard cannot be asked
+    #[arg(long, value_name = "MINUTES", default_value_t = 5)]
+    cooldown_minutes: u16,
+    #[command(flatten)]
+    build: BuildOptions,
+}
+
+impl Args {
+    pub fn run(self) -> anyhow::Result<Exit> {
+        let (Action::Render { forks, .. } | Action::Install { forks, .. } | Action::Doctor { forks, .. }) =
+            &self.action;
+        let (rubric, organization) = (Rubric::load(&forks.rubric.or_builtin())?, &forks.organization);
+        let targets = organization.targets(&rubric)?;
+        match &self.action {
+            Action::Render { out, choices, .. } => {
+                let workflow = choices.workflow(organization, &targets)?;
+                let folder = out.as_deref().or((targets.len() > 1).then_some(Path::new("dist/workflows")));
+                Ok(each(&targets, |target| write(&workflow.render(target)?, target, folder)))
+            }
+            Action::Install { api, dry_run, choices, .. } => {
+                let (workflow, api) = (choices.workflow(organization, &targets)?, api.open(organization)?);
+                Ok(each(&targets, |target| {
+                    let rendered = workflow.render(target)?;
+                    install(&Fork::open(&api, &rubric, target)?, &rendered, *dry_run)
+                }))
+            }
+            Action::Doctor { api, .. } => {
+                let api = api.open(organization)?;
+                Ok(each(&targets, |target| doctor(&Fork::open(&api, &rubric, target)?)))
+            }
+        }
+    }
+}
+
+impl Choices {
+    fn workflow(&self, organization: &Organization, targets: &[&Target]) -> anyhow::Result<Workflow> {
+        let setup = self.build.setup()?;
+        let is_general = setup.recipe.step.is_none() && setup.recipe.args.is_empty() && setup.service_images.is_empty();
+        ensure!(
+            targets.len() == 1 || (is_general && self.app_url.is_none()),
+            "a build step, a service's image and the app's URL belong to one fork: name it with --target"
+        );
+        Ok(Workflow {
+            org: organization.name()?,
+            event_url: web_url(self.event_url.clone(), "EVENT_URL")?,
+            app_url: self.app_url.clone(),
+            image: self.image.clone(),
+            cooldown_minutes: self.cooldown_minutes,
+            setup,
+        })
+    }
+}
+
+/// One fork's fault does not hold up the others.
+fn each(targets: &[&Target], action: impl Fn(&Target) -> anyhow::Result<Exit>) -> Exit {
+    let shown = |error: anyhow::Error, target: &Target| {
+        show_error(&error.context(target.name.clone()));
+        Exit::Usage
+    };
+    targets
+        .iter()
+        .map(|target| action(target).unwrap_or_else(|error| shown(error, target)))
+        .fold(Exit::Clean, Exit::max)
+}
+
+fn write(rendered: &str, target: &Target, folder: Option<&Path>) -> anyhow::Result<Exit> {
+    let Some(folder) = folder else {
+        print!("{rendered}");
+        return Ok(Exit::Clean);
+    };
+    let path = folder.join(format!("{}.ctf-score.yml", target.name));
+    let written = fs::create_dir_all(folder).and_then(|()| fs::write(&path, rendered));
+    written.with_context(|| format!("cannot write {}", path.display()))?;
+    println!("{}", path.display());
+    Ok(Exit::Clean)
+}
+
+fn install(fork: &Fork, rendered: &str, dry_run: bool) -> anyhow::Result<Exit> {
+    let mut changed = false;
+    fork.install(rendered, dry_run, &mut |change| {
+        changed = true;
+        println!("{}: {} {change}", fork.repo, if dry_run { "would" } else { "done:" });
+    })?;
+    if !changed {
+        println!("{}: up to date", fork.repo);
+    }
+    Ok(Exit::Clean)
+}
+
+fn doctor(fork: &Fork) -> anyhow::Result<Exit> {
+    let findings = fork.findings()?;
+    findings.iter().for_each(|finding| println!("{}: {finding}", fork.repo));
+    if findings.is_empty() {
+        println!("{}: ok", fork.repo);
+    }
+    Ok(Exit::findings_if(!findings.is_empty()))
+}

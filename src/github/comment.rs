@@ -1,0 +1,96 @@
+//! One polled comment, and whether it is a score.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::scorer::Score;
+use crate::report::{BadMarker, Marker};
+use crate::rubric::{Id, Login};
+
+/// How a comment ended. Each has one, unless it is somebody else's and holds no marker.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    Recorded,
+    /// Edited, with the score as it was.
+    Unchanged,
+    NoMarker,
+    Forged,
+    Misplaced,
+    Malformed,
+    Oversized,
+    PreReset,
+    OutsideWindow,
+    Paused,
+    /// Refused by the leaderboard for another reason.
+    Rejected,
+    /// Not taken yet. The cursor stays before it.
+    Delayed,
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Comment {
+    pub id: u64,
+    pub updated_at: Timestamp,
+    /// Null for a deleted account.
+    user: Option<User>,
+    issue_url: String,
+    #[serde(rename = "body", default, deserialize_with = "marker")]
+    marker: Option<Result<Marker, BadMarker>>,
+}
+
+#[derive(Deserialize)]
+struct User {
+    login: String,
+    #[serde(rename = "type", default)]
+    kind: String,
+}
+
+/// Only the marker is kept, so that a page of long comments takes little memory.
+fn marker<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Result<Marker, BadMarker>>, D::Error> {
+    Ok(Option::<String>::deserialize(deserializer)?.and_then(|body| Marker::find(&body).transpose()))
+}
+
+/// A comment that is no score, and why.
+pub(super) type Dropped = (Outcome, String);
+
+impl Comment {
+    /// `None` for people's talk. `targets` are those of the repository that the comment stands in.
+    pub fn score(&self, poster: &Login, targets: &[Id]) -> Option<Result<Score<'_>, Dropped>> {
+        let dropped = |outcome, why: String| Some(Err((outcome, why)));
+        let marker = match (&self.marker, self.is_by(poster)) {
+            (None, false) => return None,
+            (None, true) => return dropped(Outcome::NoMarker, String::new()),
+            (Some(_), false) => {
+                let login = self.user.as_ref().map_or("ghost", |user| &user.login);
+                return dropped(Outcome::Forged, format!("it is by {login}, not {poster}"));
+            }
+            (Some(Err(bad @ BadMarker::Oversized)), true) => return dropped(Outcome::Oversized, bad.to_string()),
+            (Some(Err(bad)), true) => return dropped(Outcome::Malformed, bad.to_string()),
+            (Some(Ok(marker)), true) => marker,
+        };
+        let Marker { author, target, solved, pr, sha, judged_at } = marker;
+        if !targets.contains(target) {
+            return dropped(Outcome::Misplaced, format!("target `{target}` is not scored in this repository"));
+        }
+        let number = self.issue_url.rsplit('/').next().unwrap_or_default();
+        if number.parse() != Ok(*pr) {
+            return dropped(Outcome::Misplaced, format!("it names pull request {pr} and stands on {number}"));
+        }
+        let at = judged_at.map_or(self.updated_at, |judged| judged.min(self.updated_at));
+        Some(Ok(Score { author, target, solved, pr: *pr, sha, at }))
+    }
+
+    fn is_by(&self, poster: &Login) -> bool {
+        let is_kind = |user: &User| user.kind == "Bot" || !poster.as_str().ends_with("[bot]");
+        self.user.as_ref().is_some_and(|user| user.login.eq_ignore_ascii_case(poster.as_str()) && is_kind(user))
+    }
+}

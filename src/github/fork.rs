@@ -1,0 +1,193 @@
+//! A fork's Actions set-up: what is wrong with it, and the changes that put it right.
+
+use std::fmt;
+
+use anyhow::{Context, bail};
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+use ureq::http::Method;
+
+use super::policy::Policy;
+use super::template::{setting_of, version_of};
+use super::{Api, Repo, VERSION, workflow_path};
+use crate::rubric::{Rubric, Target};
+
+pub struct Fork<'a> {
+    api: &'a Api,
+    rubric: &'a Rubric,
+    target: &'a Target,
+    pub repo: Repo,
+    path: String,
+    about: About,
+}
+
+#[derive(Deserialize)]
+struct About {
+    default_branch: String,
+    /// GitHub blocks the event in public repositories only.
+    #[serde(default)]
+    private: bool,
+}
+
+#[derive(Deserialize)]
+struct File {
+    sha: String,
+    content: String,
+}
+
+#[derive(Deserialize)]
+struct Listed {
+    id: u64,
+    path: String,
+    state: String,
+}
+
+/// One request that `install` makes.
+pub struct Change {
+    summary: String,
+    method: Method,
+    path: String,
+    body: Option<Json>,
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.summary)
+    }
+}
+
+impl<'a> Fork<'a> {
+    pub fn open(api: &'a Api, rubric: &'a Rubric, target: &'a Target) -> anyhow::Result<Self> {
+        let repo = api.repo(&target.repo)?;
+        let about = api.find(&repo.path(""))?;
+        let about = about.with_context(|| format!("there is no repository {repo}, or the token cannot see it"))?;
+        Ok(Self { api, rubric, target, repo, path: workflow_path(rubric, target), about })
+    }
+
+    /// Tells `report` of each change, after making it unless this is a dry run.
+    pub fn install(&self, rendered: &str, dry_run: bool, report: &mut dyn FnMut(&Change)) -> anyhow::Result<()> {
+        let mut apply = |changes: Vec<Change>| {
+            changes.iter().try_for_each(|change| {
+                if !dry_run {
+                    let made = self.api.write(change.method.clone(), &change.path, change.body.as_ref());
+                    made.with_context(|| format!("cannot {change}"))?;
+                }
+                report(change);
+                anyhow::Ok(())
+            })
+        };
+        apply(self.commit(rendered)?.into_iter().collect())?;
+        // After the commit, since GitHub may list a new fork's workflows only once it has had a push.
+        apply(self.switches()?)?;
+        let policies = self.policies()?;
+        apply(self.permit(&policies).into_iter().collect())?;
+        self.blocker(&policies).map_or(Ok(()), |blocker| bail!(blocker))
+    }
+
+    /// Everything that would keep a pull request from being scored, or let another workflow speak as the bot.
+    pub fn findings(&self) -> anyhow::Result<Vec<String>> {
+        let (path, branch) = (&self.path, &self.about.default_branch);
+        let mut findings = Vec::new();
+        match self.installed()?.as_ref().map(|(_, text)| (version_of(text), setting_of(text, "TARGET"))) {
+            None => {
+                findings.push(format!("{path} is not on the default branch, `{branch}`, where GitHub looks for it"))
+            }
+            Some((None, _)) => findings.push(format!("{path} is stale: it has no version stamp")),
+            Some((Some(version), _)) if version < VERSION => {
+                findings.push(format!("{path} is stale: version {version}, not {VERSION}"));
+            }
+            Some((Some(version), _)) if version > VERSION => findings.push(self.newer(version)),
+            Some((_, named)) if named != Some(self.target.name.as_str()) => {
+                findings.push(format!("{path} does not score target `{}`", self.target.name));
+            }
+            Some(_) => {}
+        }
+        findings.extend(self.switches()?.iter().map(|change| format!("still to do: {change}")));
+        let policies = self.policies()?;
+        if self.permit(&policies).is_some() {
+            findings.push(format!("the policy is missing that allows pull_request_target for {path}"));
+        }
+        findings.extend(self.blocker(&policies));
+        Ok(findings)
+    }
+
+    /// The file's blob id and text on the default branch.
+    fn installed(&self) -> anyhow::Result<Option<(String, String)>> {
+        let Some(File { sha, content }) = self.api.find(&self.contents())? else { return Ok(None) };
+        let bytes = BASE64_STANDARD.decode(content.split_whitespace().collect::<String>())?;
+        Ok(Some((sha, String::from_utf8_lossy(&bytes).into_owned())))
+    }
+
+    fn contents(&self) -> String {
+        self.repo.path(&format!("/contents/{}", self.path))
+    }
+
+    fn newer(&self, version: u32) -> String {
+        format!("{} has version {version}, and this ctfscore writes {VERSION}: upgrade ctfscore", self.path)
+    }
+
+    fn commit(&self, rendered: &str) -> anyhow::Result<Option<Change>> {
+        let branch = &self.about.default_branch;
+        // Without the last words, the push would start the inherited workflows.
+        let message = format!("Score pull requests with workflow version {VERSION} [skip ci]");
+        let mut body = json!({"message": message, "content": BASE64_STANDARD.encode(rendered), "branch": branch});
+        match self.installed()? {
+            Some((_, text)) if text == rendered => return Ok(None),
+            Some((sha, text)) => match version_of(&text) {
+                Some(version) if version > VERSION => bail!(self.newer(version)),
+                _ => body["sha"] = sha.into(),
+            },
+            None => {}
+        }
+        let summary = format!("commit {} to `{branch}`", self.path);
+        Ok(Some(Change { summary, method: Method::PUT, path: self.contents(), body: Some(body) }))
+    }
+
+    /// Ours on, and the inherited ones off: any workflow can comment as the bot.
+    fn switches(&self) -> anyhow::Result<Vec<Change>> {
+        let is_scoring = |path: &str| self.rubric.targets.iter().any(|t| workflow_path(self.rubric, t) == path);
+        let switch = |Listed { id, path, state }| {
+            let verb = match state.as_str() {
+                "deleted" => return None,
+                // The others, such as Dependabot's, are GitHub's own and cannot be switched.
+                _ if !path.starts_with(".github/workflows/") => return None,
+                "active" if !is_scoring(&path) => "disable",
+                state if state != "active" && path == self.path => "enable",
+                _ => return None,
+            };
+            let url = self.repo.path(&format!("/actions/workflows/{id}/{verb}"));
+            Some(Change { summary: format!("{verb} {path}"), method: Method::PUT, path: url, body: None })
+        };
+        Ok(self.api.list(&self.repo.path("/actions/workflows"), "workflows")?.into_iter().filter_map(switch).collect())
+    }
+
+    fn policies(&self) -> anyhow::Result<Vec<Policy>> {
+        match Policy::of(self.api, &self.repo) {
+            // Not every plan has policies for private repositories, which need none.
+            Err(error) if self.about.private && matches!(super::Refusal::status_of(&error), Some(403 | 404)) => {
+                Ok(Vec::new())
+            }
+            policies => policies,
+        }
+    }
+
+    fn permit(&self, policies: &[Policy]) -> Option<Change> {
+        let ours = policies.iter().find(|policy| policy.is_ours(&self.path));
+        let needed = !self.about.private && policies.iter().all(|policy| policy.allows(&self.path) != Some(true));
+        if !needed && ours.is_none_or(|ours| ours.allows(&self.path) != Some(false)) {
+            return None;
+        }
+        let (method, id) = ours.map_or((Method::POST, String::new()), |ours| (Method::PUT, format!("/{}", ours.id)));
+        let (path, body) = (self.repo.path(&format!("/actions/policies{id}")), Some(Policy::allowing(&self.path)));
+        Some(Change { summary: format!("allow pull_request_target for {}", self.path), method, path, body })
+    }
+
+    /// Every policy must agree, and one that somebody else made is not ours to change.
+    fn blocker(&self, policies: &[Policy]) -> Option<String> {
+        let blocks = |policy: &&Policy| !policy.is_ours(&self.path) && policy.allows(&self.path) == Some(false);
+        let name = &policies.iter().find(blocks)?.name;
+        Some(format!("the policy {name:?} blocks pull_request_target: exclude {} from it", self.path))
+    }
+}

@@ -1,0 +1,47 @@
+//! What the clients of GitHub and of the leaderboard share.
+
+use std::time::Duration;
+
+use anyhow::Context;
+use ureq::config::{ConfigBuilder, RedirectAuthHeaders};
+use ureq::http::{Request, Response};
+use ureq::typestate::AgentScope;
+use ureq::{Agent, Body, Error};
+use url::Url;
+
+pub fn config() -> ConfigBuilder<AgentScope> {
+    Agent::config_builder()
+        .http_status_as_error(false)
+        .redirect_auth_headers(RedirectAuthHeaders::SameHost)
+        .user_agent(concat!("ctfscore/", env!("CARGO_PKG_VERSION")))
+        .timeout_connect(Some(Duration::from_secs(10)))
+        .timeout_global(Some(Duration::from_secs(60)))
+}
+
+/// Sends a second time when a pooled connection turns out to be closed, which ureq does not.
+pub fn send(agent: &Agent, request: &Request<Vec<u8>>) -> anyhow::Result<Response<Body>> {
+    let attempt = || match request.clone() {
+        request if request.method().is_safe() => agent.run(request.map(drop)),
+        request => agent.run(request),
+    };
+    let answer = match attempt() {
+        Err(Error::Io(_)) => attempt(),
+        answer => answer,
+    };
+    answer.with_context(|| format!("cannot reach {}", request.uri().host().unwrap_or_default()))
+}
+
+/// `path` below `base`, whose own path is kept, as GitHub Enterprise's `/api/v3` must be.
+pub fn below(base: &Url, path: &str) -> String {
+    format!("{}{path}", base.as_str().trim_end_matches('/'))
+}
+
+pub fn header<'a>(response: &'a Response<Body>, name: &str) -> Option<&'a str> {
+    response.headers().get(name)?.to_str().ok()
+}
+
+/// One string of a JSON answer, such as its error message, made fit for a log.
+pub fn field(response: &mut Response<Body>, name: &str) -> String {
+    let json: serde_json::Value = response.body_mut().read_json().unwrap_or_default();
+    json[name].as_str().unwrap_or_default().chars().filter(|c| !c.is_control()).take(300).collect()
+}

@@ -1,0 +1,200 @@
+//! Walks a repository's comments from the cursor on, and moves the cursor only past those that have an outcome.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+use std::time::{Duration, Instant};
+
+use anyhow::bail;
+use jiff::{SignedDuration, Timestamp};
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use sha2::{Digest, Sha256};
+
+use super::api::Page;
+use super::comment::Comment;
+use super::scorer::CONNECTIONS;
+use super::state::{Cursor, Seen, Watch};
+use super::{Api, Outcome, Repo, Scorer, State};
+use crate::rubric::{Id, Login, Rubric, Target};
+
+const PAGE_SIZE: usize = 100;
+/// `since` has whole seconds, and a comment may be listed a little later than its time says.
+const OVERLAP: SignedDuration = SignedDuration::from_mins(1);
+/// Walks of one poll that may end without reaching a new comment.
+const MAX_IDLE_WALKS: usize = 10;
+const SAVE_EVERY: Duration = Duration::from_secs(1);
+
+type Comments = Page<Vec<Comment>>;
+pub type Tally = BTreeMap<Outcome, u64>;
+
+/// A repository, and the targets that are scored in it.
+pub struct Feed {
+    pub repo: Repo,
+    targets: Vec<Id>,
+}
+
+impl Feed {
+    /// A repository that several targets share is polled once, for all of them: they share its cursor too.
+    pub fn of(api: &Api, rubric: &Rubric, chosen: &[&Target]) -> anyhow::Result<Vec<Self>> {
+        let mut feeds = BTreeMap::new();
+        for target in chosen {
+            let sharing = rubric.targets.iter().filter(|other| other.repo.eq_ignore_ascii_case(&target.repo));
+            let targets: Vec<_> = sharing.map(|other| other.name.clone()).collect();
+            feeds.insert(targets.clone(), Self { repo: api.repo(&target.repo)?, targets });
+        }
+        Ok(feeds.into_values().collect())
+    }
+
+    /// A target that joins the repository later gets its earlier comments, because the key changes.
+    fn key(&self) -> String {
+        let targets: Vec<_> = self.targets.iter().map(Id::as_str).collect();
+        format!("{} {}", self.repo, targets.join(",")).to_lowercase()
+    }
+}
+
+pub struct Poller {
+    api: Api,
+    scorer: Scorer,
+    state: State,
+    /// Whose comments are scores.
+    poster: Login,
+    /// Where a repository without a cursor starts.
+    pub start: Option<Timestamp>,
+    pool: ThreadPool,
+    saved: Instant,
+    log: fn(&str),
+}
+
+impl Poller {
+    /// `log` hears why a marker was dropped.
+    pub fn new(api: Api, scorer: Scorer, state: State, poster: Login, log: fn(&str)) -> anyhow::Result<Self> {
+        let pool = ThreadPoolBuilder::new().num_threads(CONNECTIONS).build()?;
+        Ok(Self { api, scorer, state, poster, start: None, pool, saved: Instant::now(), log })
+    }
+
+    /// Takes in everything new. `tally` counts what was done, also when an error ends the poll.
+    pub fn poll(&mut self, feed: &Feed, tally: &mut Tally) -> anyhow::Result<()> {
+        self.cursor(feed);
+        let changed = match &self.state.feeds[&feed.key()].watch {
+            Some(Watch { url, etag }) if url.starts_with(&self.api.url("/")) => {
+                match self.api.page_if_changed(url, Some(etag))? {
+                    None => return Ok(()),
+                    page => page,
+                }
+            }
+            _ => None,
+        };
+        self.cursor(feed).watch = None;
+        let caught_up = self.catch_up(feed, changed, tally);
+        caught_up.and(self.state.save())
+    }
+
+    /// Walks until a walk ends on a page that the next change is sure to alter.
+    fn catch_up(&mut self, feed: &Feed, mut fetched: Option<Comments>, tally: &mut Tally) -> anyhow::Result<()> {
+        let (mut size, mut idle_walks) = (PAGE_SIZE, 0);
+        while idle_walks < MAX_IDLE_WALKS {
+            let (since, counted) = (self.cursor(feed).since, tally.values().sum::<u64>());
+            let query = since.map(|since| format!("&since={since:.0}")).unwrap_or_default();
+            let path = feed.repo.path(&format!("/issues/comments?sort=updated&direction=asc&per_page={size}{query}"));
+            let url = self.api.url(&path);
+            let first = fetched.take().filter(|page| page.url == url).map_or_else(|| self.api.page(&url), Ok)?;
+            let last = self.walk(feed, first, size, tally)?;
+            let cursor = self.cursor(feed);
+            match last {
+                _ if cursor.since != since => continue,
+                // A comment after a full page would open another page, and leave this one as it is.
+                Some(page) if page.content.len() >= size => size -= 1,
+                Some(Page { url, etag, .. }) => {
+                    cursor.watch = etag.map(|etag| Watch { url, etag });
+                    return Ok(());
+                }
+                None => {}
+            }
+            idle_walks += usize::from(tally.values().sum::<u64>() == counted);
+        }
+        bail!("its comments keep changing while they are read")
+    }
+
+    /// The last page, or `None` when the pages shifted on the way.
+    fn walk(
+        &mut self,
+        feed: &Feed,
+        mut page: Comments,
+        size: usize,
+        tally: &mut Tally,
+    ) -> anyhow::Result<Option<Comments>> {
+        // The cursor stays put while one page holds everything since, so that the URL and its ETag do too.
+        let moves = page.next.is_some() || page.content.len() >= size;
+        loop {
+            self.take(feed, &page.content, tally)?;
+            if let Some(last) = page.content.last().filter(|_| moves) {
+                self.cursor(feed).advance(last.updated_at.checked_sub(OVERLAP)?);
+            }
+            if self.saved.elapsed() >= SAVE_EVERY {
+                self.cursor(feed).forget_passed();
+                self.state.save()?;
+                self.saved = Instant::now();
+            }
+            let Some(next) = &page.next else {
+                self.cursor(feed).forget_passed();
+                return Ok(Some(page));
+            };
+            let next = self.api.page(next)?;
+            // Editing or deleting an earlier comment pulls one from the next page onto this one, unread.
+            let end = |page: &Comments| page.content.last().map(|comment| (comment.id, comment.updated_at));
+            if self.api.page_if_changed(&page.url, page.etag.as_deref())?.is_some_and(|now| end(&now) != end(&page)) {
+                return Ok(None);
+            }
+            page = next;
+        }
+    }
+
+    /// Gives each comment of a page its outcome, or fails if the leaderboard did not take one.
+    fn take(&mut self, feed: &Feed, comments: &[Comment], tally: &mut Tally) -> anyhow::Result<()> {
+        let (cursor, failure) = (&self.state.feeds[&feed.key()], OnceLock::new());
+        let settle = |comment: &Comment| {
+            let score = comment.score(&self.poster, &feed.targets)?;
+            let digest = Sha256::digest(serde_json::to_vec(&score).unwrap_or_default());
+            let seen = Seen(comment.updated_at, u64::from_be_bytes(std::array::from_fn(|i| digest[i])));
+            let (outcome, why) = match (cursor.seen.get(&comment.id), score) {
+                (Some(before), _) if *before == seen => return None,
+                (Some(before), Ok(_)) if before.1 == seen.1 => (Outcome::Unchanged, String::new()),
+                (_, Err(dropped)) => dropped,
+                (_, Ok(_)) if failure.get().is_some() => (Outcome::Delayed, String::new()),
+                (_, Ok(score)) => self.scorer.post(&score).unwrap_or_else(|error| {
+                    failure.get_or_init(|| error);
+                    (Outcome::Delayed, String::new())
+                }),
+            };
+            Some((comment.id, seen, outcome, why))
+        };
+        let settled: Vec<_> = self.pool.install(|| comments.par_iter().with_max_len(1).filter_map(settle).collect());
+        let log = self.log;
+        let cursor = self.cursor(feed);
+        for (id, seen, outcome, why) in settled {
+            *tally.entry(outcome).or_default() += 1;
+            if outcome != Outcome::Delayed {
+                cursor.seen.insert(id, seen);
+                *cursor.outcomes.entry(outcome).or_default() += 1;
+            }
+            if !why.is_empty() {
+                log(&format!("{}: comment {id}: {outcome}: {why:.300}", feed.repo));
+            }
+        }
+        failure.into_inner().map_or(Ok(()), Err)
+    }
+
+    fn cursor(&mut self, feed: &Feed) -> &mut Cursor {
+        self.state.feeds.entry(feed.key()).or_insert_with(|| Cursor { since: self.start, ..Cursor::default() })
+    }
+}
+
+impl Cursor {
+    fn advance(&mut self, since: Timestamp) {
+        self.since = self.since.max(Some(since));
+    }
+
+    fn forget_passed(&mut self) {
+        self.seen.retain(|_, Seen(edited, _)| Some(*edited) >= self.since);
+    }
+}

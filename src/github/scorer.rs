@@ -1,0 +1,75 @@
+//! The leaderboard, as `sync` posts to it.
+
+use anyhow::bail;
+use jiff::Timestamp;
+use serde::Serialize;
+use serde_json::Value as Json;
+use ureq::Agent;
+use ureq::http::Request;
+use url::Url;
+
+use super::Outcome;
+use super::http::{self, field};
+use crate::rubric::{Id, Login};
+
+/// Scores in flight at once, so that the leaderboard can commit them in groups.
+pub(super) const CONNECTIONS: usize = 16;
+
+#[derive(Serialize)]
+pub(super) struct Score<'a> {
+    pub author: &'a Login,
+    pub target: &'a Id,
+    pub solved: &'a [Id],
+    pub pr: u64,
+    pub sha: &'a str,
+    pub at: Timestamp,
+}
+
+pub struct Scorer {
+    agent: Agent,
+    base: Url,
+    token: String,
+}
+
+impl Scorer {
+    pub fn new(base: Url, token: String) -> Self {
+        let config = http::config()
+            .proxy(None)
+            .max_redirects(0)
+            .max_idle_connections(CONNECTIONS)
+            .max_idle_connections_per_host(CONNECTIONS);
+        Self { agent: config.build().into(), base, token }
+    }
+
+    /// The final outcome, with the leaderboard's reason. An error means that the score must be sent again.
+    pub(super) fn post(&self, score: &Score) -> anyhow::Result<(Outcome, String)> {
+        let request = Request::post(http::below(&self.base, "/score"))
+            .header("authorization", format!("Bearer {}", self.token))
+            .header("content-type", "application/json")
+            .body(serde_json::to_vec(score)?)?;
+        let mut response = http::send(&self.agent, &request)?;
+        let status = response.status().as_u16();
+        let reason = field(&mut response, if status == 422 { "refused" } else { "error" });
+        let outcome = match (status, reason.as_str()) {
+            (202, _) => Outcome::Recorded,
+            (422, "pre-reset") => Outcome::PreReset,
+            (422, "outside-window") => Outcome::OutsideWindow,
+            (422, "paused") => Outcome::Paused,
+            (413, _) => Outcome::Oversized,
+            (400, _) if self.lacks(score.target)? => {
+                bail!("the leaderboard has no target `{}`: give `serve` the same rubric", score.target)
+            }
+            (400 | 422, _) => Outcome::Rejected,
+            (401, _) => bail!("the leaderboard refused SCORER_TOKEN"),
+            _ => bail!("the leaderboard at {} answered {status} {reason}", self.base),
+        };
+        Ok((outcome, reason))
+    }
+
+    /// A leaderboard on the wrong rubric refuses good scores, and those must wait for the right one.
+    fn lacks(&self, target: &Id) -> anyhow::Result<bool> {
+        let request = Request::get(http::below(&self.base, "/challenges")).body(Vec::new())?;
+        let catalogue: Json = http::send(&self.agent, &request)?.body_mut().read_json().unwrap_or_default();
+        Ok(catalogue["counts"].as_object().is_some_and(|counts| !counts.contains_key(target.as_str())))
+    }
+}

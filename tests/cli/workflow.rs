@@ -1,0 +1,180 @@
+//! `workflow render`, and `install` and `doctor` against the GitHub stand-in.
+
+use serde_json::{Value, json};
+
+use crate::support::github::{GitHub, refusal};
+use crate::support::project::{Project, Ran};
+use crate::support::rubrics::exploit;
+
+const PATH: &str = ".github/workflows/ctf-score.yml";
+
+fn fork(keys: &str) -> (Project, GitHub) {
+    (Project::with_checks(keys, &[("a", exploit(""))]), GitHub::with_repos(&["app"]))
+}
+
+fn workflow((project, github): &(Project, GitHub), args: &[&str]) -> Ran {
+    Ran::from(&mut github.command(project, &[&["workflow"], args].concat()))
+}
+
+fn rendered(fork: &(Project, GitHub), args: &[&str]) -> Value {
+    serde_saphyr::from_str(&workflow(fork, &[&["render"], args].concat()).exits(0).stdout).unwrap()
+}
+
+#[test]
+fn render_fills_the_four_placeholders() {
+    let fork = fork("[boot]\nport = 8080");
+    for event_url in ["https://ctf.invalid/2027", "https://ctf.invalid/2027/", "https://ctf.invalid/2027/leaderboard"] {
+        let env = &rendered(&fork, &["--event-url", event_url, "--cooldown-minutes", "9"])["env"];
+        let values =
+            ["SCORER_IMAGE", "TARGET", "APP_URL", "LEADERBOARD_LINK", "COOLDOWN_MINUTES"].map(|name| &env[name]);
+        let link = "https://ctf.invalid/2027/leaderboard";
+        assert_eq!(values, ["ghcr.io/event/score:latest", "app", "http://app:8080", link, "9"]);
+    }
+    assert_eq!(rendered(&fork, &[])["env"]["LEADERBOARD_LINK"], "");
+    workflow(&fork, &["render", "--out", "dist"]).exits(0).says("dist/app.ctf-score.yml");
+    assert!(!regex::Regex::new("<[A-Z_]+>").unwrap().is_match(&fork.0.read("dist/app.ctf-score.yml")));
+    assert!(fork.1.mock.untouched());
+}
+
+#[test]
+fn only_the_job_without_the_contestants_code_can_write() {
+    let workflow = rendered(&fork("[boot]\nport = 80"), &[]);
+    assert_eq!(workflow["permissions"], json!({}));
+    assert_eq!(workflow["concurrency"]["group"], "ctf-score-app-${{ github.event.pull_request.number }}");
+    let (judge, comment) = (&workflow["jobs"]["judge"], &workflow["jobs"]["comment"]);
+    assert!(judge["permissions"].as_object().unwrap().values().all(|access| access == "read"));
+    assert_eq!(comment["permissions"], json!({"pull-requests": "write"}));
+    assert!(comment["steps"].as_array().unwrap().iter().all(|step| step["with"]["script"].is_string()));
+    let pinned = regex::Regex::new("^actions/[a-z-]+@[0-9a-f]{40}$").unwrap();
+    for step in [judge, comment].iter().flat_map(|job| job["steps"].as_array().unwrap()) {
+        assert!(step["uses"].as_str().is_none_or(|action| pinned.is_match(action)), "{step}");
+        assert!(!format!("{}{}", step["run"], step["with"]["script"]).contains("${{"), "{step}");
+    }
+}
+
+#[test]
+fn render_asks_for_what_only_an_organizer_knows_and_keeps_it_as_text() {
+    let fork = fork("[boot]\nport = 80\nneeds_build = true\n[[boot.service]]\nname = \"my_db\"");
+    let command = "echo \"<TARGET>: it's\" # \\\nmake  \u{2028}\u{85}é $HOME";
+    let step = ["--build-image", "tools:1", "--build-command", command];
+    let render = |more: &[&str]| workflow(&fork, &[&["render"], &step[..], more].concat());
+    workflow(&fork, &["render"]).exits(2).says("name the step before it with --build-image and --build-command");
+    workflow(&fork, &["render", "--build-image", "tools:1"]).exits(2).says("together");
+    render(&[]).exits(2).says("--service-image my_db=IMAGE");
+    render(&["--service-image", "db=x"]).exits(2).says("has no service `db`");
+    render(&["--service-image", "my_db=${{ github.token }}"]).exits(2).says("which GitHub would evaluate");
+    render(&["--service-image", "my_db=x", "--build-arg", "HOME"]).exits(2).says("is not NAME=VALUE");
+    render(&["--service-image", "my_db=x", "--app-url", "http://localhost"]).exits(2).says("publishes no port");
+
+    let more = ["--service-image", "my_db=db:2", "--build-arg", "A=b c", "--build-arg", "D="];
+    let env = &rendered(&fork, &[&step[..], &more].concat())["env"];
+    let values = ["CTF_BUILD_COMMAND", "CTF_BUILD_ARGS", "CTF_SERVICE_IMAGES"].map(|name| &env[name]);
+    assert_eq!(values, [command, "A=b c\nD=\n", "my_db=db:2\n"]);
+}
+
+#[test]
+fn install_sets_a_fork_up_once_and_a_dry_run_changes_nothing() {
+    let fork = fork("[boot]\nport = 80");
+    let inherited: Vec<_> = (100..220).map(|n| format!(".github/workflows/{n}.yml")).collect();
+    fork.1.hub().repo("app").files = inherited.iter().map(|path| (path.clone(), String::new())).collect();
+    let writes = || fork.1.mock.asked().iter().filter(|asked| asked.method != "GET").count();
+
+    let ran = workflow(&fork, &["doctor"]);
+    ran.exits(1)
+        .says("is not on the default branch, `ctf`")
+        .says("the policy is missing")
+        .says("disable .github/workflows/219");
+    let ran = workflow(&fork, &["install", "--dry-run"]);
+    ran.exits(0).says("would commit").says("would disable").says("would allow pull_request_target");
+    assert_eq!(writes(), 0);
+
+    workflow(&fork, &["install"]).exits(0).says("done: commit .github/workflows/ctf-score.yml to `ctf`");
+    let repo = fork.1.hub().repo("app").clone();
+    assert_eq!(repo.files[PATH], workflow(&fork, &["render"]).stdout);
+    assert_eq!(repo.disabled, inherited);
+    assert_eq!(repo.policies[0]["enforcement"], "active");
+    assert_eq!(repo.policies[0]["conditions"], json!({"workflow_path": {"include": [PATH], "exclude": []}}));
+    let rule = json!({"type": "restrict_action_events", "parameters": {"allowed_events": ["pull_request_target"]}});
+    assert_eq!(repo.policies[0]["rules"], json!([rule]));
+
+    workflow(&fork, &["install"]).exits(0).says("Event/app: up to date");
+    workflow(&fork, &["doctor"]).exits(0).says("Event/app: ok");
+    assert_eq!(writes(), 122);
+}
+
+#[test]
+fn doctor_finds_what_has_drifted_and_install_mends_it() {
+    let fork = fork("[boot]\nport = 80");
+    workflow(&fork, &["install"]).exits(0);
+    let good = fork.1.hub().repo("app").clone();
+    let edited = |from, to| {
+        let mut repo = good.clone();
+        repo.files.insert(PATH.to_owned(), good.files[PATH].replace(from, to));
+        repo
+    };
+    let (mut switched_off, mut unenforced) = (good.clone(), good.clone());
+    switched_off.disabled.push(PATH.to_owned());
+    unenforced.policies[0]["enforcement"] = "disabled".into();
+    for (repo, finding) in [
+        (edited("version: 100", "version: 3"), "is stale: version 3, not 100"),
+        (edited("ctf-workflow-version", "note"), "is stale: it has no version stamp"),
+        (edited("TARGET: \"app\"", "TARGET: other"), "does not score target `app`"),
+        (switched_off, "still to do: enable"),
+        (unenforced, "the policy is missing"),
+    ] {
+        *fork.1.hub().repo("app") = repo;
+        workflow(&fork, &["doctor"]).exits(1).says(finding);
+        workflow(&fork, &["install"]).exits(0);
+        assert_eq!(*fork.1.hub().repo("app"), good);
+    }
+    *fork.1.hub().repo("app") = edited("version: 100", "version: 101");
+    workflow(&fork, &["install"]).exits(2).says("upgrade ctfscore");
+}
+
+#[test]
+fn somebody_elses_policy_is_reported_and_left_alone() {
+    let fork = fork("[boot]\nport = 80");
+    let rules = json!([{"type": "restrict_action_events", "parameters": {"allowed_events": ["push"]}}]);
+    let strict = |include: &str, exclude: &[&str]| {
+        let conditions = json!({"workflow_path": {"include": [include], "exclude": exclude}});
+        json!({"id": 0, "name": "Strict", "enforcement": "active", "conditions": conditions, "rules": rules})
+    };
+    for (policy, blocks) in [
+        (strict("~ALL", &[]), true),
+        (strict(".github/**/ctf-*.yml", &[]), true),
+        (strict("~ALL", &[PATH]), false),
+        (strict(".github/*.yml", &[]), false),
+    ] {
+        fork.1.hub().repo("app").policies = vec![policy.clone()];
+        workflow(&fork, &["install"]).exits(if blocks { 2 } else { 0 });
+        workflow(&fork, &["doctor"]).exits(blocks.into()).says(if blocks {
+            "the policy \"Strict\" blocks"
+        } else {
+            "ok"
+        });
+        assert_eq!(fork.1.hub().repo("app").policies[0], policy);
+    }
+}
+
+#[test]
+fn a_private_fork_needs_no_policy() {
+    let fork = fork("[boot]\nport = 80");
+    fork.1.intercept(|_, asked| asked.path().contains("policies").then(|| refusal(403, "Upgrade your plan")));
+    workflow(&fork, &["install"]).exits(2).says("Upgrade your plan");
+    fork.1.hub().repo("app").private = true;
+    workflow(&fork, &["doctor"]).exits(0);
+}
+
+#[test]
+fn one_forks_fault_does_not_hold_up_the_others_and_targets_may_share_a_fork() {
+    let fork = fork("[boot]\nport = 80");
+    for (name, repo) in [("absent", "absent"), ("second", "app")] {
+        let manifest = fork.0.read("rubric/app.toml").replace("\"app\"", &format!("\"{name}\"\nrepo = \"{repo}\""));
+        fork.0.write(&format!("rubric/{name}.toml"), manifest);
+    }
+    workflow(&fork, &["install"]).exits(2).says("there is no repository Event/absent");
+    workflow(&fork, &["doctor", "--target", "app,second"]).exits(0);
+    let files: Vec<_> = fork.1.hub().repo("app").files.keys().cloned().collect();
+    assert_eq!(files, [".github/workflows/ctf-score-app.yml", ".github/workflows/ctf-score-second.yml"]);
+    workflow(&fork, &["render", "--build-arg", "A=b"]).exits(2).says("belong to one fork");
+}

@@ -1,0 +1,229 @@
+# Scores each pull request to this fork. `ctfscore workflow install` writes this file.
+# ctf-workflow-version: 100
+#
+# pull_request_target runs this file from the default branch, with a token that may comment. The pull
+# request's code is untrusted: it runs only in containers, and only in the job that cannot write.
+
+name: CTF Patch Score
+
+on:
+  pull_request_target:
+    types: [opened, synchronize, reopened]
+
+permissions: {}
+
+# A later push waits its turn. Cancelling would lose a score, and would show one without starting the cooldown.
+concurrency:
+  group: ctf-score-<TARGET>-${{ github.event.pull_request.number }}
+  cancel-in-progress: false
+
+env:
+  TARGET: "<TARGET>"
+  APP_URL: "<APP_URL>"
+  LEADERBOARD_LINK: "<LEADERBOARD_LINK>"
+  SCORER_IMAGE: "ghcr.io/<EVENT_ORG>/score:latest"
+  # Stands when the leaderboard cannot be asked.
+  COOLDOWN_MINUTES: "5"
+  # A command that runs in this image, on a copy of the checkout, before its Dockerfile is built.
+  CTF_BUILD_IMAGE: ""
+  CTF_BUILD_COMMAND: ""
+  # NAME=VALUE, one a line.
+  CTF_BUILD_ARGS: ""
+  CTF_SERVICE_IMAGES: ""
+
+defaults:
+  run:
+    shell: bash
+
+jobs:
+  judge:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    permissions:
+      contents: read
+      packages: read
+      pull-requests: read
+    env:
+      APP_IMAGE: ctf-app:${{ github.run_id }}
+    outputs:
+      wait_until: ${{ steps.cooldown.outputs.wait_until }}
+      fault: ${{ steps.judge.outputs.fault || steps.pull.outputs.fault || steps.build.outputs.fault }}
+      report: ${{ steps.judge.outputs.report }}
+    steps:
+      - name: Check the cooldown
+        id: cooldown
+        uses: actions/github-script@ed597411d8f924073f98dfc5c65a23a2325f34cd # v8.0.0
+        with:
+          retries: 3
+          script: |
+            const { TARGET, LEADERBOARD_LINK = '', COOLDOWN_MINUTES } = process.env;
+            let minutes = Number(COOLDOWN_MINUTES);
+            try {
+              const url = LEADERBOARD_LINK.replace(/\/leaderboard\/?$/, '/api/public/scoring');
+              const answer = await fetch(url, { signal: AbortSignal.timeout(5000) });
+              const live = JSON.parse(await answer.text()).cooldownMinutes;
+              if (answer.ok && Number.isFinite(live) && live >= 0) minutes = live;
+            } catch {
+              core.info('The leaderboard did not answer, so the cooldown is the one in this file.');
+            }
+
+            const pull = { ...context.repo, issue_number: context.issue.number, per_page: 100 };
+            const score = (await github.paginate(github.rest.issues.listComments, pull))
+              .filter(({ user }) => user?.login === 'github-actions[bot]' && user.type === 'Bot')
+              .findLast(({ body }) => body?.includes(`<!-- ctf-score:${TARGET} -->`) && body.includes('ctf-score: {'));
+            if (score) {
+              const judged = score.body?.match(/"judgedAt":"([^"]+)"/)?.[1] ?? score.updated_at;
+              const until = Date.parse(judged) + minutes * 60_000;
+              if (until > Date.now()) core.setOutput('wait_until', new Date(until).toUTCString());
+            }
+
+      - name: Check out the pull request
+        if: steps.cooldown.outputs.wait_until == ''
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ github.event.pull_request.head.sha }}
+          persist-credentials: false
+          allow-unsafe-pr-checkout: true
+
+      # First, because a Dockerfile can copy from any image that the engine holds or has credentials for.
+      - name: Build the app
+        id: build
+        if: steps.cooldown.outputs.wait_until == ''
+        timeout-minutes: 30
+        run: |
+          echo fault=setup >> "$GITHUB_OUTPUT"
+          if [ -n "$(docker images --all --quiet --filter label=ctfscore.rubric=private)" ]; then
+            echo "::error::This runner holds a private rubric, which the build could copy. Use fresh runners."
+            exit 1
+          fi
+          export DOCKER_CONFIG="$RUNNER_TEMP/no-credentials"
+          build=(docker build --force-rm --tag "$APP_IMAGE")
+          while IFS= read -r pair; do
+            [ -z "$pair" ] || build+=(--build-arg "$pair")
+          done <<< "$CTF_BUILD_ARGS"
+          if [ -n "$CTF_BUILD_IMAGE" ]; then
+            copy=$(docker create --user 0 --workdir /src --entrypoint sh "$CTF_BUILD_IMAGE" -c "$CTF_BUILD_COMMAND")
+            trap 'docker rm --force --volumes "$copy"' EXIT
+            docker cp . "$copy:/src"
+          fi
+
+          echo fault=build >> "$GITHUB_OUTPUT"
+          # From here on the log is the contestant's, and gives the runner no commands.
+          echo "::stop-commands::$(cat /proc/sys/kernel/random/uuid)"
+          for file in Dockerfile dockerfile .dockerignore Dockerfile.dockerignore; do
+            [[ $(realpath "$file") == "$(pwd -P)"/* ]] || { echo "$file leads out of the checkout"; exit 1; }
+          done
+          if [ -n "$CTF_BUILD_IMAGE" ]; then
+            docker start --attach "$copy"
+            docker cp "$copy:/src/." - | "${build[@]}" -
+          else
+            "${build[@]}" .
+          fi
+          echo fault= >> "$GITHUB_OUTPUT"
+
+      - name: Pull the scorer
+        id: pull
+        if: steps.cooldown.outputs.wait_until == ''
+        env:
+          TOKEN: ${{ github.token }}
+        run: |
+          echo fault=setup >> "$GITHUB_OUTPUT"
+          DOCKER_CONFIG=$(mktemp -d)
+          export DOCKER_CONFIG
+          trap 'rm -rf "$DOCKER_CONFIG"' EXIT
+          docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$TOKEN"
+          while IFS= read -r line; do
+            [ -z "$line" ] || docker pull --quiet "${line#*=}" || {
+              echo "::error::Push ${line#*=}, and let this repository read it under Manage Actions access."
+              exit 1
+            }
+          done <<< "$SCORER_IMAGE"$'\n'"$CTF_SERVICE_IMAGES"
+          echo fault= >> "$GITHUB_OUTPUT"
+
+      - name: Judge
+        id: judge
+        if: steps.cooldown.outputs.wait_until == ''
+        env:
+          CTF_DISCLOSE_TABLE: ${{ vars.CTF_DISCLOSE_TABLE }}
+        run: |
+          out=$(mktemp -d)
+          status=0
+          # The judge joins the app's network, and must not be its way out.
+          docker run --rm --sysctl net.ipv4.ip_forward=0 \
+            --volume /var/run/docker.sock:/var/run/docker.sock \
+            --volume "$GITHUB_WORKSPACE:/github/workspace:ro" --env GITHUB_WORKSPACE=/github/workspace \
+            --volume "$GITHUB_EVENT_PATH:/github/event.json:ro" --env GITHUB_EVENT_PATH=/github/event.json \
+            --volume "$out:/ctf-out" --env CTF_OUT_DIR=/ctf-out \
+            --env TARGET --env APP_URL --env APP_IMAGE --env CTF_SERVICE_IMAGES --env CTF_DISCLOSE_TABLE \
+            "$SCORER_IMAGE" judge || status=$?
+          case $status in
+            0) report=$(gzip < "$out/ctf-score.md" | base64 --wrap=0); echo "report=$report" ;;
+            3) echo fault=app ;;
+            *) echo fault=setup ;;
+          esac >> "$GITHUB_OUTPUT"
+          exit "$status"
+
+      - name: Remove the images
+        if: always()
+        run: docker image rm --force "$APP_IMAGE" "$SCORER_IMAGE" || true
+
+  comment:
+    needs: judge
+    if: always()
+    runs-on: ubuntu-24.04
+    timeout-minutes: 10
+    permissions:
+      pull-requests: write
+    steps:
+      # With the run's own token, so that the author is github-actions[bot]: `sync` trusts no other.
+      - name: Post the result
+        uses: actions/github-script@ed597411d8f924073f98dfc5c65a23a2325f34cd # v8.0.0
+        env:
+          WAIT_UNTIL: ${{ needs.judge.outputs.wait_until }}
+          FAULT: ${{ needs.judge.outputs.fault }}
+          REPORT: ${{ needs.judge.outputs.report }}
+        with:
+          retries: 5
+          script: |
+            const { TARGET, LEADERBOARD_LINK = '', WAIT_UNTIL, FAULT = '', REPORT } = process.env;
+            const { owner, repo, number } = context.issue;
+            const tag = `<!-- ctf-score:${TARGET} -->`;
+            const log = `[run's log](${context.serverUrl}/${owner}/${repo}/actions/runs/${context.runId})`;
+            const faults = new Map([
+              ['build', `❌ Not scored: this pull request does not build. The ${log} says why.`],
+              ['app', `❌ Not scored: the app did not start, or stopped answering. See the ${log}.`],
+              ['setup', `⚠️ Not scored, and not because of your patch: the event needs an organizer. See the ${log}.`],
+            ]);
+            const note = WAIT_UNTIL
+              ? `⏱️ On cooldown: this push was not scored. Push again after ${WAIT_UNTIL}.`
+              : faults.get(FAULT) ?? `⚠️ Not scored: the run did not finish. See the ${log}.`;
+
+            let text = `## 🏆 CTF Patch Score\n\n${note}\n`;
+            if (REPORT) {
+              text = require('node:zlib').gunzipSync(Buffer.from(REPORT, 'base64')).toString();
+              const markers = [...text.matchAll(/<!--\s*ctf-score:\s*(\{.*?\})\s*-->/gs)];
+              const { author, target, pr } = markers.length === 1 ? JSON.parse(markers[0][1]) : {};
+              if (author !== context.payload.pull_request?.user.login || target !== TARGET || pr !== number) {
+                throw new Error('The report is not about this pull request.');
+              }
+            }
+            const footer = /^https?:/.test(LEADERBOARD_LINK) ? `\n📊 [Leaderboard](<${LEADERBOARD_LINK}>)\n` : '';
+            const body = `${tag}\n${text}`.length + footer.length > 65_536 ? `${tag}\n${text}` : `${tag}\n${text}${footer}`;
+
+            const pull = { owner, repo, issue_number: number };
+            const ours = (await github.paginate(github.rest.issues.listComments, { ...pull, per_page: 100 }))
+              .filter(({ user }) => user?.login === 'github-actions[bot]' && user.type === 'Bot')
+              .filter(({ body }) => body?.includes(tag));
+            const score = ours.findLast(({ body }) => body?.includes('ctf-score: {'));
+            const latest = ours.at(-1);
+            // A score is never edited: `sync` may not have read it yet.
+            if (latest && latest !== score) {
+              await github.rest.issues.updateComment({ owner, repo, comment_id: latest.id, body });
+            } else {
+              await github.rest.issues.createComment({ ...pull, body });
+            }
+            if (REPORT && score) {
+              const hide = 'minimizeComment(input: { subjectId: $id, classifier: OUTDATED }) { clientMutationId }';
+              await github.graphql(`mutation($id: ID!) { ${hide} }`, { id: score.node_id })
+                .catch(() => core.info('The earlier score could not be folded away.'));
+            }
