@@ -11,6 +11,15 @@ fn guess(browser, user, password) {
     browser.request(form.method, global::PAGE, options)
 }
 
+// Tries each name with a wrong password, all at once, since the app pauses after a failure.
+fn any_let_in(names, portrait) {
+    let guesses = [];
+    for name in names {
+        guesses.push(dvwa::in_new_session(global::PAGE, #{ username: name, password: nonce() }) + #{ patient: false });
+    }
+    http::burst(guesses).some(|answer| answer.text.contains(portrait))
+}
+
 precondition {
     let victim = params.victim;
     let portrait = `users/${victim}.jpg`;
@@ -23,16 +32,11 @@ precondition {
 
 exploit {
     if params.level == "low" {
-        for ending in [vary::sql(`' AND ${vary::sql_true()} -- `), `'#${nonce()}`] {
-            assert_missing(guess(browser, victim + ending, nonce()), portrait, "SQL in the name lets nobody in");
-        }
+        let names = [victim + vary::sql(`' AND ${vary::sql_true()} -- `), `${victim}'#${nonce()}`];
+        assert(!any_let_in(names, portrait), "SQL in the name lets nobody in");
     }
-    let guesses = [];
-    for count in 0..10 {
-        guesses.push(dvwa::in_new_session(PAGE, #{ username: victim, password: nonce() }) + #{ patient: false });
-    }
-    for answer in http::burst(guesses) {
-        assert_missing(answer, portrait, "a wrong password lets nobody in");
-    }
+    let names = [];
+    names.pad(10, victim);
+    assert(!any_let_in(names, portrait), "a wrong password lets nobody in");
     assert_missing(guess(dvwa::sign_in("admin"), victim, password), portrait, "ten failures stop the guessing");
 }
