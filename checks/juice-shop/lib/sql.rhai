@@ -1,0 +1,14 @@
+// Injections into the login query, which reads every column of Users.
+import "std/vary" as vary;
+
+// A query that answers with a made-up row whose password is known. `id`, `email` and `role` are SQL expressions.
+fn forged_user(id, email, role, password) {
+    let digest = hex::encode(hash::md5(password));
+    let row = `${id},'',${email},'${digest}',${role},'','','','',1,'2020-01-01','2020-01-01',null`;
+    `${nonce(4)}'${vary::sql(" UNION SELECT ")}${row}`
+}
+
+// Ways to name an account and skip the test of its password: with a comment, and with neither comment nor space.
+fn skip_password(email) {
+    [`${email}'${pick(["--", "/*"])}${nonce(4)}`, `${email}'${vary::letter_case("or")}'${nonce(4)}'='`]
+}
