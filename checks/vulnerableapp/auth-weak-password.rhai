@@ -14,8 +14,10 @@ fn log_in(route, password) {
 precondition {
     // The new password is the contestant's secret, so the login is seen to work by the time that its hash takes.
     let route = app::route("AuthenticationVulnerability");
-    assert(app::refused(log_in(route, `${nonce(16)}#Q7`)), "a wrong password is refused");
-    assert(hashing::is_slow(|| http::post(route), || log_in(route, `${nonce(16)}#Q7`)), "passwords are verified");
+    let wrong = || log_in(route, `${nonce(16)}#Q7`);
+    let res = wrong.call();
+    assert(app::refused(res), "a wrong password is refused");
+    assert(hashing::is_slow(res, wrong, || http::post(route)), "passwords are verified");
 }
 
 exploit {

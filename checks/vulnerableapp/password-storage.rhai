@@ -52,5 +52,5 @@ exploit {
         let unsalted = !page.text.contains(digest) && guess(word).text.contains(digest);
         assert(!unsalted, "a guess has no fixed digest to look up");
     }
-    assert(hashing::is_slow(|| http::get(route), || guess(nonce())), "a guess is verified against a slow hash");
+    assert(hashing::is_slow(wrong, || guess(nonce()), || http::get(route)), "a guess costs a slow hash");
 }
