@@ -6,10 +6,13 @@ use super::exit::Exit;
 use super::gate::{show_faults, tally};
 use super::terminal::{BOLD, table};
 use super::verdicts::cell;
-use crate::demo::{Bug, PracticeApp, State, States, judge_practice_app, practice_rubric};
+use crate::demo::{Bug, PLAYERS, PracticeApp, State, States, judge_practice_app, practice_rubric, stage_event};
 use crate::report::Scorecard;
+use crate::rubric::Rubric;
 use crate::runner::{Options, Seed};
 use crate::script::{Suite, Verdict};
+use crate::serve::{Leaderboard, Listener};
+use crate::store::catalog_of;
 use crate::stub::Personality;
 use crate::sweep::sweep;
 
@@ -20,6 +23,9 @@ pub struct Args {
     /// End after the sweep, without serving a leaderboard
     #[arg(long)]
     no_serve: bool,
+    /// Where to serve the leaderboard [default: 127.0.0.1:4000, or a free port if that is taken]
+    #[arg(long, value_name = "ADDR", conflicts_with_all = ["no_serve", "app"])]
+    listen: Option<String>,
     /// Only serve the practice app, to try checks on. It is vulnerable: keep it on loopback
     #[arg(long, value_name = "ADDR", num_args = 0..=1, default_missing_value = "127.0.0.1:8080")]
     app: Option<String>,
@@ -53,7 +59,26 @@ impl Args {
         let suite = Suite::compile(rubric.target("notes")?)?;
         let exit = judge_each_state(&suite)?.max(sweep_checks(&suite)?);
         println!("\nWrite a check of your own: `ctfscore new`, and docs/writing-checks.md.");
+        if !self.no_serve {
+            self.serve_board(&rubric, &suite)?;
+        }
         Ok(exit)
+    }
+
+    fn serve_board(&self, rubric: &Rubric, suite: &Suite) -> anyhow::Result<()> {
+        println!("\n{BOLD}3. {PLAYERS} made-up players are judged, and `ctfscore serve` ranks them{BOLD:#}");
+        let folder = tempfile::Builder::new().prefix("ctfscore-demo-").tempdir()?;
+        let database = folder.path().join("demo.db");
+        stage_event(suite, &database)?;
+        let listener = match &self.listen {
+            Some(address) => Listener::bind(address)?,
+            None => Listener::bind("127.0.0.1:4000").or_else(|_| Listener::bind("127.0.0.1:0"))?,
+        };
+        let token = hex::encode(rand::random::<[u8; 32]>());
+        let board = Leaderboard::open(&database, catalog_of(rubric), &token, super::serve::log)?;
+        println!("Try a control in another terminal: ctfscore admin --db '{}' pause", database.display());
+        println!("Until Ctrl-C, the leaderboard is at http://{}/", listener.address());
+        board.serve(listener)
     }
 
     fn serve_app(&self, address: &str) -> anyhow::Result<Exit> {
