@@ -6,6 +6,7 @@ mod support;
 mod admin;
 mod admin_files;
 mod authoring;
+mod board_docs;
 mod classroom;
 mod client;
 mod demo_board;
