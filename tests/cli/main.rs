@@ -19,7 +19,7 @@ mod sandbox;
 mod serve;
 mod serve_faults;
 mod sweep;
-mod verify;
 mod sync;
 mod sync_faults;
+mod verify;
 mod workflow;
