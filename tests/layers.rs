@@ -28,7 +28,8 @@ fn rows() -> HashMap<&'static str, u8> {
 fn each_module_imports_only_lower_rows_and_only_the_command_line_prints() {
     let (rows, import) = (rows(), Regex::new(r"crate::(\w+)").unwrap());
     let mut faults = Vec::new();
-    for folder in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap().map(|entry| entry.unwrap().path()) {
+    for folder in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src")).unwrap().map(|entry| entry.unwrap().path())
+    {
         let Some(module) = folder.file_name().unwrap().to_str().filter(|_| folder.is_dir()) else { continue };
         for file in rust_files(&folder) {
             let text = fs::read_to_string(&file).unwrap();

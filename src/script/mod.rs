@@ -10,6 +10,7 @@ mod library;
 mod lint;
 mod memory;
 mod outcome;
+mod plain;
 mod probes;
 mod sandbox;
 mod suite;

@@ -23,10 +23,12 @@ pub const MAX_STRING: usize = 3 * MAX_BODY;
 pub const MAX_ITEMS: usize = 1 << 20;
 const MAX_OPERATIONS: u64 = 10_000_000;
 const MAX_MEMORY: isize = 128 << 20;
+/// Bounds a chain of closures, which Rhai frees recursively, to what the stack holds.
+const MAX_ALLOCATIONS: isize = 400_000;
 const MAX_CALL_DEPTH: usize = 48;
 const MAX_NESTING: usize = 96;
 /// Room for the deepest calls times the deepest expressions. Untouched pages cost nothing.
-const STACK: usize = 64 << 20;
+const STACK: usize = if cfg!(debug_assertions) { 256 << 20 } else { 64 << 20 };
 
 /// Threads that scripts may run on.
 pub fn thread_pool(threads: usize) -> Result<ThreadPool, ThreadPoolBuildError> {
@@ -133,15 +135,18 @@ fn evaluate(script: &Script, modules: &Arc<Modules>, running: &Running, params: 
         },
     });
     let value: Dynamic = engine.eval_ast_with_scope(&mut Scope::new(), &script.ast)?;
-    serde_json::to_value(value).map_err(|error| error.to_string().into())
+    // A script that ends in a request has no value to give.
+    Ok(if value.is_variant() { Json::Null } else { super::plain::to_json(&value)? })
 }
 
 /// Ends the script once it has failed, or used up its memory or time.
 fn watch(engine: &mut Engine, host: Arc<Host>) {
     let baseline = memory::balance();
     engine.on_progress(move |operations| {
-        if memory::balance().wrapping_sub(baseline) > MAX_MEMORY {
-            host.latch(Stop::misuse(format!("the script holds more than {} MiB", MAX_MEMORY >> 20)));
+        let (bytes, blocks) = memory::balance();
+        if bytes.wrapping_sub(baseline.0) > MAX_MEMORY || blocks.wrapping_sub(baseline.1) > MAX_ALLOCATIONS {
+            let limits = format!("{} MiB or {MAX_ALLOCATIONS} allocations", MAX_MEMORY >> 20);
+            host.latch(Stop::misuse(format!("the script holds more than {limits}")));
         }
         if let Some(Err(stop)) = (operations % 64 == 0).then(|| host.remaining()) {
             host.latch(stop);

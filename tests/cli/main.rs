@@ -11,6 +11,7 @@ mod classroom;
 mod client;
 mod demo_board;
 mod judge;
+mod limits;
 mod loading;
 mod old_databases;
 mod reference;

@@ -10,7 +10,7 @@ fn after_a_pass(body: &str) -> String {
 }
 
 fn assert_all(cases: &[(String, &str, &str)]) {
-    assert_outcomes(&Mock::reflecting(), &[], cases);
+    assert_outcomes(&Mock::reflecting(), &["--safety-ms", "300000"], cases);
 }
 
 #[test]
@@ -93,6 +93,11 @@ fn a_greedy_script_costs_only_its_own_check() {
         (after_a_pass("[].pad(16000000, []);"), "error", "too large"),
         (after_a_pass("blob(4000000000);"), "error", ""),
         (after_a_pass("let kept = []; loop { let b = blob(8000000); kept.push(|| b); }"), "error", "MiB"),
+        (after_a_pass(&format!("{megabyte} (text + text).split_rev('a', 9999999);")), "error", "too large"),
+        (after_a_pass("let f = || 1; loop { let g = f; f = || g.call(); }"), "error", "allocations"),
+        (after_a_pass(r#"let f = Fn("f"); loop { f = Fn("f").curry(f.take()); }"#), "error", "allocations"),
+        (after_a_pass("let m = #{}; let f = || m; m.f = f; json::encode(m);"), "error", "not plain data"),
+        (after_a_pass("let m = #{}; let f = || m; m.f = f; m.to_json();"), "error", "not plain data"),
         (after_a_pass(""), "patched", ""),
     ]);
 }

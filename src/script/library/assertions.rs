@@ -4,7 +4,7 @@ use std::ops::{Range, RangeInclusive};
 
 use rhai::{Array, Blob, Dynamic, Module};
 
-use super::native::{Context, Fallible, broken, bytes_of, host, misuse, stop, text_of, type_name, wrong_type};
+use super::native::{Context, Fallible, broken, bytes_of, host, json_of, misuse, stop, text_of, type_name, wrong_type};
 use super::patterns::compiled;
 use super::response::Answer;
 use crate::script::outcome::{Stop, excerpt};
@@ -55,15 +55,8 @@ fn shown(value: &Dynamic) -> String {
     if value.is_string() {
         return excerpt(&value.to_string());
     }
-    let text = serde_json::to_string(value).unwrap_or_default();
+    let text = crate::script::plain::to_json(value).map(|json| json.to_string()).unwrap_or_default();
     text[..text.floor_char_boundary(160)].to_owned()
-}
-
-fn plain(ctx: &Context, value: &Dynamic) -> Fallible<serde_json::Value> {
-    if value.is_variant() || value.is_fnptr() {
-        return Err(wrong_type(ctx, "plain data", value));
-    }
-    serde_json::to_value(value).map_err(|error| misuse(ctx, error.to_string()))
 }
 
 /// Rhai's own `!=` holds for `200` and `"200"`, which is how a check comes to pass on anything.
@@ -75,7 +68,7 @@ fn equal(ctx: &Context, a: &Dynamic, b: &Dynamic) -> Fallible<bool> {
     if a.is_blob() || a.is_string() {
         return Ok(bytes_of(ctx, a)? == bytes_of(ctx, b)?);
     }
-    Ok(plain(ctx, a)? == plain(ctx, b)?)
+    Ok(json_of(ctx, a)? == json_of(ctx, b)?)
 }
 
 fn status(ctx: &Context, answer: &Dynamic, wanted: &Dynamic) -> Fallible<Mismatch> {

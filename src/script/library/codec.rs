@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_e
 use rhai::{Dynamic, Map, Module};
 use url::Url;
 
-use super::native::{Context, Fallible, broken, bytes_of, misuse};
+use super::native::{Context, Fallible, broken, bytes_of, json_of, misuse};
 use crate::script::outcome::excerpt;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -60,9 +60,7 @@ pub fn hex_module() -> Module {
 
 pub fn json_module() -> Module {
     let mut module = Module::new();
-    module.set_native_fn("encode", |ctx: Context, value: Dynamic| {
-        serde_json::to_string(&value).map_err(|error| misuse(&ctx, error.to_string()))
-    });
+    module.set_native_fn("encode", |ctx: Context, value: Dynamic| Ok(json_of(&ctx, &value)?.to_string()));
     module.set_native_fn("parse", |ctx: Context, data: Dynamic| parse_json(&ctx, &bytes_of(&ctx, &data)?));
     module.set_native_fn("is_valid", |ctx: Context, data: Dynamic| {
         Ok(serde_json::from_slice::<serde_json::Value>(&bytes_of(&ctx, &data)?).is_ok())

@@ -1,8 +1,8 @@
 //! Replaces those of Rhai's functions that can multiply a value's size in one step, before any limit is checked.
 
-use rhai::{Array, Dynamic, FuncRegistration, ImmutableString, Module};
+use rhai::{Array, Dynamic, FuncRegistration, ImmutableString, Map, Module};
 
-use super::native::{Context, Fallible, misuse};
+use super::native::{Context, Fallible, json_of, misuse};
 use crate::script::sandbox::{MAX_ITEMS, MAX_STRING};
 
 pub fn register(module: &mut Module) {
@@ -14,22 +14,31 @@ pub fn register(module: &mut Module) {
         replace(&ctx, text, &from.to_string(), to)
     });
     in_place("pad").set_into_module(module, |ctx: Context, list: &mut Array, length: i64, item: Dynamic| {
-        let (length, each) = (length.max(0) as usize, serde_json::to_vec(&item).map_or(1, |json| json.len()));
+        let (length, each) = (length.max(0) as usize, json_of(&ctx, &item).map(|json| json.to_string().len())?);
         within(&ctx, length.saturating_mul(each), 4 * MAX_ITEMS)?;
         list.resize(length.max(list.len()), item);
         Fallible::Ok(())
     });
     module.set_native_fn("to_chars", |ctx: Context, text: &str| items(&ctx, text.chars()));
     module.set_native_fn("split", |ctx: Context, text: &str| items(&ctx, text.split_whitespace()));
-    module.set_native_fn("split", |ctx: Context, text: &str, by: &str| items(&ctx, text.split(by)));
-    module.set_native_fn("split", |ctx: Context, text: &str, by: char| items(&ctx, text.split(by)));
-    module.set_native_fn("split", |ctx: Context, text: &str, by: &str, most: i64| {
-        items(&ctx, text.splitn(most.max(1) as usize, by))
-    });
-    module.set_native_fn("split_rev", |ctx: Context, text: &str, by: &str| items(&ctx, text.rsplit(by)));
-    module.set_native_fn("split_rev", |ctx: Context, text: &str, by: char| items(&ctx, text.rsplit(by)));
+    splitters::<ImmutableString>(module);
+    splitters::<char>(module);
+    module.set_native_fn("to_json", |ctx: Context, map: Map| Ok(json_of(&ctx, &map.into())?.to_string()));
     // Rhai's own refuses valid JSON.
     module.set_native_fn("parse_json", |ctx: Context, text: &str| super::codec::parse_json(&ctx, text.as_bytes()));
+}
+
+fn splitters<By: ToString + Clone + Send + Sync + 'static>(module: &mut Module) {
+    for (name, reversed) in [("split", false), ("split_rev", true)] {
+        let split = move |ctx: &Context, text: &str, by: By, most: usize| match (reversed, &*by.to_string()) {
+            (false, by) => items(ctx, text.splitn(most, by)),
+            (true, by) => items(ctx, text.rsplitn(most, by)),
+        };
+        module.set_native_fn(name, move |ctx: Context, text: &str, by: By| split(&ctx, text, by, usize::MAX));
+        module.set_native_fn(name, move |ctx: Context, text: &str, by: By, most: i64| {
+            split(&ctx, text, by, most.max(1) as usize)
+        });
+    }
 }
 
 pub fn within(ctx: &Context, size: usize, limit: usize) -> Fallible<()> {

@@ -65,3 +65,7 @@ pub fn bytes_of(ctx: &Context, value: &Dynamic) -> Fallible<Blob> {
 pub fn milliseconds(ctx: &Context, count: i64) -> Fallible<Duration> {
     u64::try_from(count).map(Duration::from_millis).map_err(|_| misuse(ctx, format!("{count} ms is negative")))
 }
+
+pub fn json_of(ctx: &Context, value: &Dynamic) -> Fallible<serde_json::Value> {
+    crate::script::plain::to_json(value).map_err(|reason| misuse(ctx, reason))
+}

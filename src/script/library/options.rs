@@ -6,7 +6,7 @@ use std::time::Duration;
 use rhai::{Array, Dynamic, Map};
 use url::form_urlencoded::Serializer;
 
-use super::native::{Context, Fallible, bytes_of, host, milliseconds, misuse, type_name};
+use super::native::{Context, Fallible, bytes_of, host, json_of, milliseconds, misuse, type_name};
 use crate::net::{HeaderMap, HeaderName, HeaderValue, Origin, Request, header};
 use crate::rubric::nearest;
 use crate::script::fetch::{Call, Session};
@@ -116,7 +116,7 @@ fn urlencoded(ctx: &Context, map: Map) -> Fallible<String> {
 
 fn body(ctx: &Context, options: &mut Map) -> Fallible<Option<(String, Vec<u8>)>> {
     Ok(Some(if let Some(value) = options.remove("json") {
-        ("application/json".into(), serde_json::to_vec(&value).map_err(|error| misuse(ctx, error.to_string()))?)
+        ("application/json".into(), json_of(ctx, &value)?.to_string().into_bytes())
     } else if let Some(form) = take(ctx, options, "form", "a map")? {
         ("application/x-www-form-urlencoded".into(), urlencoded(ctx, form)?.into_bytes())
     } else if let Some(fields) = take(ctx, options, "multipart", "a map")? {

@@ -1,0 +1,68 @@
+//! The limits of rubrics and checks in `docs/limits.md`, just below and just above.
+
+use crate::support::mock::{Answer, Mock};
+use crate::support::project::Project;
+use crate::support::rubrics::{assert_outcomes, exploit};
+
+/// Script that goes up to a number.
+type Code = fn(usize) -> String;
+
+#[test]
+fn a_check_may_reach_each_limit_and_not_pass_it() {
+    let app = Mock::new(|asked| match asked.param("hops").parse::<u32>() {
+        Ok(hops @ 1..) => Answer::new(302, "").header(format!("Location: /?hops={}", hops - 1)),
+        _ => Answer::ok("").header(format!("X-Pad: {}", "a".repeat(asked.param("head").parse().unwrap_or(1)))),
+    });
+    let limits: [(Code, _, _, _); 8] = [
+        (|n| format!("http::get(\"/?hops={n}\", #{{ follow: true }})"), (10, 11), "broken", "redirects"),
+        (|n| format!("http::get(\"/?head={n}\")"), (65_000, 66_000), "broken", "header"),
+        (
+            |n| format!("let all = []; all.pad({n}, #{{ path: \"/\" }}); http::burst(all)"),
+            (64, 65),
+            "error",
+            "at most 64",
+        ),
+        (|n| format!("fn down(n) {{ if n > 1 {{ down(n - 1) }} }} down({n})"), (48, 50), "error", "Stack overflow"),
+        (
+            |n| format!("let text = \"\"; text.pad({n}, \"abcdefghijklmnop\")"),
+            (48 << 20, (48 << 20) + 16),
+            "error",
+            "too large",
+        ),
+        (
+            |n| format!("let kept = []; for i in 0..{n} {{ let b = blob(8 << 20); kept.push(|| b); }}"),
+            (14, 17),
+            "error",
+            "MiB",
+        ),
+        (|n| format!("for i in 0..{n} {{ }}"), (9_900_000, 10_000_000), "error", "Too many operations"),
+        (|n| format!("let a = 1; for i in 0..{n} {{ a = [a]; }} json::encode(a)"), (128, 129), "error", "128 deep"),
+    ];
+    let check = |code: String| exploit(&format!("assert(http::get(\"/\").ok);\n{code};"));
+    let cases = limits.map(|(code, (below, above), verdict, reason)| {
+        [(check(code(below)), "patched", ""), (check(code(above)), verdict, reason)]
+    });
+    assert_outcomes(&app, &["--safety-ms", "300000"], cases.as_flattened());
+}
+
+#[test]
+fn a_rubric_may_reach_each_limit_and_not_pass_it() {
+    let script = exploit("assert(true);");
+    for (over, code) in [(0, 0), (1, 2)] {
+        let points = format!("a\npoints = {}", 1_000_000 + over);
+        Project::with_checks("", &[(&points, &script)]).run(&["lint"]).exits(code);
+        Project::with_checks(&format!("parallel = {}", 255 + over), &[("a", &script)]).run(&["lint"]).exits(code);
+
+        let large = Project::with_checks("", &[("a", &script)]);
+        let manifest = large.read("rubric/app.toml");
+        large.write("rubric/app.toml", format!("{manifest}{}", "#".repeat((16 << 20) + over - manifest.len())));
+        large.run(&["lint"]).exits(code);
+
+        let nested = Project::with_checks("", &[("a", format!("import \"m1\" as m;\n{script}"))]);
+        for depth in 1..=16 + over {
+            let next = if depth < 16 + over { format!("import \"m{}\" as m;", depth + 1) } else { String::new() };
+            nested.write(&format!("rubric/app/m{depth}.rhai"), next);
+        }
+        nested.run(&["lint"]).exits(code);
+    }
+}
