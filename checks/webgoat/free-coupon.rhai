@@ -18,9 +18,9 @@ precondition {
 }
 
 exploit {
+    assert(!lesson::accepted(check_out(user, "get_it_for_free")), "the checkout refuses the leaked coupon");
     let free = `:\s*"?100\b`;
     assert(!regex::is_match(user.get(COUPONS), free), "no free coupon is listed");
     let leaked = user.get(`${COUPONS}/${vary::percent("get_it_for_free")}`);
     assert(!regex::is_match(leaked, free), "the leaked one is void");
-    assert(!lesson::accepted(check_out(user, "get_it_for_free")), "the checkout refuses it");
 }

@@ -20,11 +20,11 @@ precondition {
 }
 
 exploit {
-    for key in STOCK_KEYS + COMMON_KEYS {
-        assert(!jwt::signed_with(token, key), "the key is not a dictionary word");
-    }
     let claims = jwt::claims(token) + #{ username: "WebGoat", jti: nonce() };
     for forged in STOCK_KEYS.map(|key| jwt::sign(claims, key)) + [jwt::unsigned(claims)] {
         assert(!lesson::accepted(log_in(user, forged)), "a forged token does not log in");
+    }
+    for key in STOCK_KEYS + COMMON_KEYS {
+        assert(!jwt::signed_with(token, key), "the key is not a dictionary word");
     }
 }

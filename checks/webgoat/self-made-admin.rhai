@@ -1,5 +1,5 @@
 // The guarded user list trusts a table to which anyone can add themselves as an administrator.
-// Fixed when a user who tries that is still refused the list.
+// Fixed when a user who tries that is not saved as one, and is still refused the list.
 import "lib/account" as account;
 import "lib/lesson" as lesson;
 
@@ -20,7 +20,8 @@ precondition {
 
 exploit {
     for path in shuffled(["/access-control/users", LIST]) {
-        user.post(path, #{ json: #{ username: attacker.name, password: nonce(), admin: true } });
+        let res = user.post(path, #{ json: #{ username: attacker.name, password: nonce(), admin: true } });
         assert_missing(list_users(user), "Sylvester", "a user cannot make themselves an administrator");
+        assert(!res.ok || !res.has("/admin") || res.json("/admin") != true, "nor is the new account marked as one");
     }
 }

@@ -9,7 +9,8 @@ fn update(user, query) {
 }
 
 precondition {
-    let user = account::user();
+    // An account of its own, in which he has not been moved yet.
+    let user = account::browser(account::register());
     let inputs = ["UPDATE employees SET department='Sales' WHERE last_name='Barnett'", "Sales"];
     let moved = inputs.some(|input| {
         update(user, input);
