@@ -125,7 +125,8 @@ jobs:
         id: pull
         if: steps.cooldown.outputs.wait_until == ''
         env:
-          TOKEN: ${{ github.token }}
+          # A private rubric needs the secret: a workflow that a pull request adds gets the run's own token too.
+          TOKEN: ${{ secrets.CTF_REGISTRY_TOKEN || github.token }}
         run: |
           echo fault=setup >> "$GITHUB_OUTPUT"
           DOCKER_CONFIG=$(mktemp -d)
@@ -134,7 +135,7 @@ jobs:
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$TOKEN"
           while IFS= read -r line; do
             [ -z "$line" ] || docker pull --quiet "${line#*=}" || {
-              echo "::error::Push ${line#*=}, and let this repository read it under Manage Actions access."
+              echo "::error::Cannot pull ${line#*=}. Push it, and make it public or set the secret CTF_REGISTRY_TOKEN."
               exit 1
             }
           done <<< "$SCORER_IMAGE"$'\n'"$CTF_SERVICE_IMAGES"

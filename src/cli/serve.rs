@@ -25,7 +25,7 @@ pub struct Args {
     /// The database, created if it is not there
     #[arg(long, value_name = "FILE", default_value = "ctfscore.db")]
     db: PathBuf,
-    /// Where to listen [default: 127.0.0.1:4000, or the port in PORT]
+    /// Where to listen [default: 127.0.0.1:4000, or CTF_LISTEN_HOST and PORT]
     #[arg(long, value_name = "ADDR")]
     listen: Option<String>,
 }
@@ -65,5 +65,6 @@ pub fn token() -> anyhow::Result<String> {
 
 fn default_address() -> anyhow::Result<String> {
     let port = variable("PORT").map(|text| text.trim().parse().with_context(|| format!("PORT={text} is not a port")));
-    Ok(format!("127.0.0.1:{}", port.transpose()?.unwrap_or(4000u16)))
+    let host = variable("CTF_LISTEN_HOST").unwrap_or_else(|| "127.0.0.1".to_owned());
+    Ok(format!("{host}:{}", port.transpose()?.unwrap_or(4000u16)))
 }

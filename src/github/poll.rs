@@ -74,8 +74,7 @@ impl Poller {
 
     /// Takes in everything new. `tally` counts what was done, also when an error ends the poll.
     pub fn poll(&mut self, feed: &Feed, tally: &mut Tally) -> anyhow::Result<()> {
-        self.cursor(feed);
-        let changed = match &self.state.feeds[&feed.key()].watch {
+        let changed = match self.state.feeds.get(&feed.key()).and_then(|cursor| cursor.watch.as_ref()) {
             Some(Watch { url, etag }) if url.starts_with(&self.api.url("/")) => {
                 match self.api.page_if_changed(url, Some(etag))? {
                     None => return Ok(()),

@@ -6,3 +6,6 @@ mod support;
 mod board_page;
 mod board_proxy;
 mod board_sync_trace;
+mod boot;
+mod engine;
+mod scoring_loop;
