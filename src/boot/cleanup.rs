@@ -45,8 +45,10 @@ fn watch_signals() {
         if let Some(signal) = signals.forever().next() {
             let pending = PENDING.lock();
             pending.iter().rev().filter_map(Weak::upgrade).for_each(|action| perform(&action));
-            drop(signal_hook::low_level::emulate_default_handler(signal));
-            // The first process of a container ignores the signal that was just raised again.
+            // The first process of a container would ignore the signal, and the emulation then crashes it.
+            if std::process::id() != 1 {
+                drop(signal_hook::low_level::emulate_default_handler(signal));
+            }
             signal_hook::low_level::exit(128 + signal);
         }
     });
