@@ -11,7 +11,11 @@ x-service: &service
 
 x-ctfscore: &ctfscore
   <<: *service
-  build: ../..
+  build:
+    context: ../..
+    args:
+      RUBRIC_DIR: ${RUBRIC_DIR:-}
+  user: "65534"
   working_dir: /data
 
 services:
@@ -46,6 +50,7 @@ services:
       GITHUB_TOKEN: ${GITHUB_TOKEN:-}
       GITHUB_APP_ID: ${GITHUB_APP_ID:-}
       GITHUB_APP_PRIVATE_KEY: ${GITHUB_APP_PRIVATE_KEY:-}
+      GITHUB_APP_INSTALLATION_ID: ${GITHUB_APP_INSTALLATION_ID:-}
     networks: [outside, inside]
     volumes: ["cursor:/data"]
 
