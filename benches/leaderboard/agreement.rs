@@ -37,7 +37,14 @@ pub fn check(peer: &str) {
     let [ours, theirs] = clients.each_mut().map(|client| client.json("/challenges"));
     assert!(ours == theirs, "/challenges differs (seed {seed})");
     let [mut ours, mut theirs] = clients.each_mut().map(|client| client.json("/leaderboard"));
-    [&mut ours, &mut theirs].into_iter().for_each(normalise);
+    admin(
+        project.write("kit.json", theirs.to_string()),
+        &["import", "kit.json", "--db", "new.db", "--rubric", "rubric"],
+    );
+    admin(&project, &["export", "leaderboard", "--db", "new.db", "--rubric", "rubric", "--out", "imported.json"]);
+    let mut imported = project.json("imported.json");
+    [&mut ours, &mut theirs, &mut imported].into_iter().for_each(normalise);
+    assert!(imported["leaderboard"] == theirs["leaderboard"], "the kit's players differ once imported (seed {seed})");
     let with_teams = theirs["teams"] != json!([]);
     let parts = ["leaderboard", "series", "catalog", "teams", "teamSeries"];
     for part in &parts[..if with_teams { 5 } else { 3 }] {

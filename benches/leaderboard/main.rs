@@ -8,6 +8,8 @@
 mod agreement;
 mod client;
 mod contender;
+#[path = "../support/mod.rs"]
+mod cost;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
@@ -21,7 +23,6 @@ use rand::prelude::*;
 use client::{get, post, rate};
 use contender::{Contender, Program, folder};
 use support::crowd::Crowd;
-use support::event::admin;
 use support::project::Project;
 
 const RUN: Option<Duration> = Some(Duration::from_secs(4));
@@ -42,7 +43,10 @@ fn main() {
         Some(peer) => agreement::check(peer),
         None => println!("PEER_SERVE is not set: the peer is skipped"),
     }
-    for measure in [reads, large_reads, writes] {
+    // `cargo bench --bench leaderboard -- writes` runs one part.
+    let wanted = |part: &str| std::env::args().skip(1).find(|arg| !arg.starts_with('-')).is_none_or(|arg| arg == part);
+    let parts = [("reads", reads as fn(Program) -> _), ("large", large_reads), ("writes", writes)];
+    for (_, measure) in parts.into_iter().filter(|(part, _)| wanted(part)) {
         let ours = measure(None);
         let theirs = peer.as_deref().map(|peer| measure(Some(peer)));
         for (row, (name, ours, better, goal)) in ours.into_iter().enumerate() {
@@ -55,7 +59,7 @@ fn main() {
             println!("{name:<62}{ours:9.1}{}", beside.unwrap_or_default());
         }
     }
-    [1_000, 10_400].into_iter().for_each(controls);
+    [1_000, 10_400].into_iter().filter(|_| wanted("admin")).for_each(controls);
 }
 
 /// A server whose players have 96 solves each, on average.
@@ -114,8 +118,8 @@ fn large_reads(program: Program) -> Vec<Figure> {
         let mut times: Vec<_> = (0..5)
             .map(|_| {
                 let player = crowd.random.random_range(if is_new { 10_000..1_000_000 } else { 0..10_000 });
-                let bodies = if is_new { vec![0, 4, 5] } else { vec![] }.into_iter();
-                let mut bodies: Vec<_> = bodies.map(|target| crowd.submission(player, target, 0.8)).collect();
+                let targets = 0..if is_new { crowd.targets.len() } else { 0 };
+                let mut bodies: Vec<_> = targets.map(|target| crowd.submission(player, target, 0.8)).collect();
                 bodies.push(crowd.single(player));
                 bodies.iter().for_each(|body| _ = server.client().ask(&post(body)));
                 milliseconds(|| _ = server.client().ask(&get("/leaderboard", gzip)))
@@ -146,8 +150,7 @@ fn controls(players: usize) {
     let (server, _, project) = populated(None, players);
     println!("{} solves, whole process, ms:", server.client().json("/api/summary")["solves"]);
     drop(server);
-    let show = |name: &str, time: f64| println!("  {name:<60}{time:9.1}");
-    show("restart, until it answers", milliseconds(|| drop(Contender::start(None, &project))));
+    println!("  {:<60}{:9.1}", "restart, until it answers", milliseconds(|| drop(Contender::start(None, &project))));
     project.write("teams.csv", Crowd::teams(players / 3));
     for command in [
         "teams teams.csv",
@@ -160,10 +163,9 @@ fn controls(players: usize) {
         "backup copy.db",
         "reset --yes",
     ] {
-        show(
-            &format!("admin {command}"),
-            milliseconds(|| _ = admin(&project, &command.split(' ').collect::<Vec<_>>())),
-        );
+        let cost = cost::measure(project.command(&["admin"]).args(command.split(' ')), 1);
+        let [wall, cpu] = [cost.wall, cost.cpu].map(|time| time.as_secs_f64() * 1e3);
+        println!("  admin {command:<54}{wall:9.1}  CPU {cpu:7.1}");
     }
 }
 

@@ -21,7 +21,7 @@ x-ctfscore: &ctfscore
 services:
   caddy:
     <<: *service
-    image: caddy:2.10
+    image: caddy:2.11
     cap_add: [NET_BIND_SERVICE]
     environment:
       SITE_ADDRESS: ${SITE_ADDRESS:?set SITE_ADDRESS in .env}

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use csv::{ReaderBuilder, StringRecord};
+use icu_normalizer::ComposingNormalizer;
 
 use crate::rubric::{Login, Problem, Problems, Source};
 use crate::standings::Team;
@@ -111,7 +112,9 @@ impl Roster {
         }
         let cells = |wanted| row.iter().zip(&self.columns).filter(move |(_, c)| **c == wanted).map(|(cell, _)| cell);
         let cell = |wanted| cells(wanted).next().unwrap_or_default();
-        let (name, slug) = (cell(Column::Team).split_whitespace().collect::<Vec<_>>().join(" "), cell(Column::Slug));
+        // An accent may be a letter's own or a mark after it, and both spellings must be one team.
+        let name = ComposingNormalizer::new_nfc().normalize(cell(Column::Team));
+        let (name, slug) = (name.split_whitespace().collect::<Vec<_>>().join(" "), cell(Column::Slug));
         if name.is_empty() || name.chars().count() > MAX_NAME || name.contains(char::is_control) {
             return Err(format!("every row needs its team's name, of 1 to {MAX_NAME} printable characters"));
         }

@@ -20,12 +20,13 @@ fn a_team_file_loads_the_same_however_it_was_saved() {
     let clean = "team,login,captain\nBlå Team,p1,yes\nBlå Team,p2,\nRed,p3,\n";
     let utf16: Vec<u8> =
         format!("\u{feff}{}", clean.replace(',', "\t")).encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let expected = json!([["Blå Team", "blå-team", "p1", "p1 p2"], ["Red", "red", "", "p3"]]);
+    let expected = json!([["Blå Team", "blå-team", "p1", "p1, p2"], ["Red", "red", "", "p3"]]);
     assert_eq!(teams_of(utf16), expected);
     for file in [
         clean,
         &format!("\u{feff}{}", clean.replace('\n', "\r\n")),
         &clean.replace('\n', "\r"),
+        &clean.replacen('å', "a\u{30a}", 1),
         &format!("sep=;\n{}", clean.replace(',', ";")),
         &format!("Sign-ups, spring,\n,,\n\n{clean},,\n\n"),
         "\"Team Name\" , GitHub Username ,Captain?\n Blå  Team ,@p1,TRUE\nblå team,https://github.com/p2/,FALSE\nRed,p3,no",
@@ -35,6 +36,13 @@ fn a_team_file_loads_the_same_however_it_was_saved() {
     ] {
         assert_eq!(teams_of(file), expected, "{file}");
     }
+}
+
+#[test]
+fn an_export_of_the_teams_is_a_team_file() {
+    let (project, file) = (project(), "team,slug,login,captain\nRed,r,p1,\nRed,r,p2,yes\nBlue,b,p3,\n");
+    admin(project.write("teams.csv", file), &["teams", "teams.csv"]);
+    assert_eq!(teams_of(admin(&project, &["export", "teams", "--rubric", "rubric"]).stdout), teams_of(file));
 }
 
 #[test]

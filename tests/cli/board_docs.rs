@@ -24,7 +24,7 @@ fn the_organizers_guide_runs_from_an_empty_folder() {
     Ran::from(shell.env("RUBRIC_DIR", concat!(env!("CARGO_MANIFEST_DIR"), "/examples/demo")))
         .exits(0)
         .says("live until");
-    assert!(project.read("results.csv").contains("Red,red,player-01,player-01 player-02"));
+    assert!(project.read("results.csv").contains("Red,red,player-01,\"player-01, player-02\""));
     assert_eq!(exported(&project, "audit").len(), 7);
 }
 

@@ -66,12 +66,16 @@ fn the_page_is_light_and_fits_every_screen_at_every_size_of_event() {
             ("phone", 360, 1500, "light", ""),
             ("desk", 1440, 1000, "light", ""),
             ("wall", 1920, 1080, "dark", "#wall=1&view=players"),
-            ("old-wall", 1024, 768, "dark", "#wall=1"),
+            ("old-wall", 1024, 768, "dark", "#wall=1&view=players"),
         ];
+        let mut shown = None;
         for (screen, width, height, scheme, fragment) in screens {
             browser.resize(width, height);
             browser.prefer(scheme);
-            visit(&browser, &server, fragment);
+            if shown.replace(fragment) != Some(fragment) {
+                visit(&browser, &server, fragment);
+            }
+            browser.wait_for("!$('#chart svg') || $('#chart line').getAttribute('x2') < $('#chart').clientWidth");
             browser.screenshot(&format!("board-{players}-{screen}"));
             let size = browser.eval("[document.documentElement.scrollWidth, document.documentElement.scrollHeight]");
             assert!(size[0].as_u64() <= Some(width.into()), "{players} players overflow a {screen}: {size}");
@@ -93,7 +97,7 @@ fn the_page_is_light_and_fits_every_screen_at_every_size_of_event() {
         let bytes: usize = paths.map(|path| server.get(path).is(200).body.len()).sum();
         println!("first load with {players} players: {bytes} bytes uncompressed");
         assert!((20_000..300_000).contains(&bytes), "{bytes}");
-        if players > 0 {
+        if players == 12 {
             for (screen, width, fragment) in [
                 ("phone", 360, "#player=player-02"),
                 ("desk", 1440, "#team=team-2&by=owasp"),

@@ -64,7 +64,7 @@ fn entries(out: &mut dyn Write, format: Format, board: &Board, teams: bool) -> R
     for (rank, entry) in (1..).zip(if teams { &board.teams } else { &board.players }.ranked()) {
         let mut row = vec![number(rank), text(&entry.name)];
         match board.roster(entry) {
-            Some(team) if teams => row.extend([text(&team.slug), text(&team.captain), text(team.members.join(" "))]),
+            Some(team) if teams => row.extend([text(&team.slug), text(&team.captain), text(team.members.join(", "))]),
             team => row.push(text(team.map_or("", |team| &team.name))),
         }
         row.extend([number(entry.points), number(entry.adjustment()), number(entry.solves.len())]);

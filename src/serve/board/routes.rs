@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
 use serde_json::json;
@@ -60,7 +60,7 @@ impl Leaderboard {
         let answering = site.clone();
         listener.serve(site.log, move |request| answering.answer(request))?;
         site.recorder.close();
-        site.live.lock().follower.checkpoint()
+        site.live.lock().follower.checkpoint().context("the latest scores stay in the database's -wal file")
     }
 
     fn answer(&self, request: &mut Request) -> Reply {
