@@ -73,7 +73,11 @@ impl Request {
         self.header("If-None-Match").is_some_and(|list| list.split(',').map(str::trim).any(same))
     }
 
-    pub(super) fn respond(self, reply: Reply) -> io::Result<()> {
+    pub(super) fn respond(mut self, reply: Reply) -> io::Result<()> {
+        // tiny_http would take unread chunks for the next request, which on a proxy's connection is someone else's.
+        if self.header("Transfer-Encoding").is_some() && reply.status != 413 {
+            let _ = self.body();
+        }
         let Reply { mut status, mut headers, document } = reply;
         let mut parts = Vec::new();
         if let Some(document) = &document {

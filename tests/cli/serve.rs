@@ -144,6 +144,14 @@ fn a_body_may_have_64_kib_however_it_is_sent() {
 }
 
 #[test]
+fn a_body_that_no_route_reads_does_not_spoil_the_next_request() {
+    let project = project();
+    let chunked = "GET /nowhere HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\n";
+    let (_, rest) = raw(&Server::leaderboard(&project), &format!("{chunked}GET /healthz HTTP/1.1\r\n\r\n"));
+    assert!(rest.ends_with(br#"{"ok":true}"#), "{}", String::from_utf8_lossy(&rest));
+}
+
+#[test]
 fn replies_are_compressed_and_validated_and_stay_right_as_ranks_move() {
     let project = project();
     let server = Server::leaderboard(&project);

@@ -91,7 +91,8 @@ fn the_page_is_light_and_fits_every_screen_at_every_size_of_event() {
         assert_eq!(browser.texts("tbody tr").len(), players.min(15));
         assert_eq!(browser.texts("#chart path").len(), players.min(10));
         // Sizes before compression, of everything that the page asked for.
-        let loads = browser.eval("performance.getEntries().filter(e => e.name.includes(':/')).map(e => e.name)");
+        let loads =
+            browser.eval("[...new Set(performance.getEntries().map(e => e.name))].filter(url => url.includes(':/'))");
         let paths =
             loads.as_array().unwrap().iter().map(|url| url.as_str().unwrap().strip_prefix(&server.url).unwrap());
         let bytes: usize = paths.map(|path| server.get(path).is(200).body.len()).sum();

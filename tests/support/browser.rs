@@ -95,9 +95,14 @@ impl Browser {
     /// Waits until an expression is truthy.
     #[track_caller]
     pub fn wait_for(&self, expression: &str) {
-        self.eval(&format!(
-            "new Promise(done => {{ const look = () => ({expression}) ? done() : setTimeout(look, 20); look() }})"
-        ));
+        let look = format!("const look = () => ({expression}) ? done(true) : setTimeout(look, 20); look()");
+        let held = self.eval(&format!("new Promise(done => {{ {look}; setTimeout(done, 50_000, false) }})"));
+        assert!(
+            held == true,
+            "never true: {expression}\n{:#?}\n{}",
+            self.errors(),
+            self.eval("document.body.innerText")
+        );
     }
 
     /// The visible text of each element that matches.
