@@ -1,5 +1,6 @@
 //! Headless Chromium, driven through `chromedriver`. For the second suite only.
 
+use std::cell::RefCell;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -33,6 +34,7 @@ pub struct Browser {
     driver: Child,
     session: String,
     agent: Agent,
+    errors: RefCell<Vec<String>>,
 }
 
 impl Browser {
@@ -42,7 +44,12 @@ impl Browser {
         let mut lines = BufReader::new(driver.stdout.take().unwrap()).lines().map_while(Result::ok);
         let port = lines.find_map(|line| Some(line.split_once("successfully on port ")?.1.replace('.', ""))).unwrap();
         std::thread::spawn(move || lines.count());
-        let mut browser = Self { driver, session: format!("http://127.0.0.1:{port}/session"), agent: agent() };
+        let mut browser = Self {
+            driver,
+            session: format!("http://127.0.0.1:{port}/session"),
+            agent: agent(),
+            errors: RefCell::default(),
+        };
         // Chromium's sandbox refuses to start as root.
         let as_root = rustix::process::geteuid().is_root().then_some("--no-sandbox");
         let wanted = json!({
@@ -71,6 +78,9 @@ impl Browser {
 
     pub fn open(&self, url: &str) {
         self.call("/url", json!({ "url": url }));
+        while self.read_log_for_network_change() {
+            self.call("/refresh", json!({}));
+        }
     }
 
     pub fn resize(&self, width: u32, height: u32) {
@@ -124,8 +134,17 @@ impl Browser {
 
     /// Script errors, refused loads and breaches of the content policy since the last call.
     pub fn errors(&self) -> Vec<String> {
+        self.read_log_for_network_change();
+        self.errors.take()
+    }
+
+    /// Chromium drops its requests, even to loopback, whenever a container of another test gets an address.
+    fn read_log_for_network_change(&self) -> bool {
         let log = self.call("/se/log", json!({ "type": "browser" }));
-        log.as_array().unwrap().iter().map(|entry| entry["message"].to_string()).collect()
+        let messages = log.as_array().unwrap().iter().map(|entry| entry["message"].to_string());
+        let (dropped, errors): (Vec<_>, Vec<_>) = messages.partition(|text| text.contains("ERR_NETWORK_CHANGED"));
+        self.errors.borrow_mut().extend(errors);
+        !dropped.is_empty()
     }
 
     /// Saves `NAME.png` in the folder that `SCREENSHOTS` names, if it is set.
