@@ -28,11 +28,15 @@ precondition {
 }
 
 exploit {
+    // A payload in the fragment never reaches the server, which answers with its usual page.
+    let usual = browser.get(PAGE, #{ query: #{ "default": "English" } });
+    let forbidden = markup::script_sources(usual).some(|sources| !sources.contains("'unsafe-inline'"));
+    let exposed = taint::writes_decoded_url(code + scripts(browser, usual));
+    assert(forbidden || !exposed, "text decoded from the URL is not written as markup");
+
     let marker = markup::marker();
     for payload in markup::payloads(marker) {
         let answer = browser.get(PAGE, #{ query: #{ "default": `'"></option></select></script>${payload}` } });
-        assert(!xss::runs(answer, marker), "the server does not reflect the language as markup");
+        assert(!xss::runs(answer, marker), "the server does not reflect the language as markup either");
     }
-    let forbidden = markup::script_sources(page).some(|sources| !sources.contains("'unsafe-inline'"));
-    assert(forbidden || !taint::writes_decoded_url(code), "text decoded from the URL is not written as markup");
 }

@@ -26,8 +26,10 @@ fn resume(cookies) {
 
 // The first form of a page, with the path that it goes to.
 fn form_in(page, path) {
-    let attrs = html::first(page, "form").attrs;
-    #{ path: path, method: (attrs.get("method") ?? "get").to_upper(), fields: html::form(page) }
+    // Cut out first: parsing the menu around every form would be the largest cost of a run.
+    let markup = regex::find(regex::replace(page, "(?s)<!--.*?-->", ""), "(?s)<form.*?</form>");
+    let attrs = html::first(markup, "form").attrs;
+    #{ path: path, method: (attrs.get("method") ?? "get").to_upper(), fields: html::form(markup) }
 }
 
 fn open_form(browser, path) {
