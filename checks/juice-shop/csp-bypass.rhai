@@ -28,8 +28,9 @@ exploit {
     }
     assert(!xss::runs(page, marker), "the username does not run");
 
-    // Neither link is fetched: the first is no URL, and the Fetch standard bars port 9.
-    for link in [`/${nonce(4)}.png; script-src`, `https://${nonce(4)}.invalid:9/a.png;script-src-elem`] {
+    // Neither link is fetched: the first is no URL, and the second has a documentation address and a port that the
+    // Fetch standard bars. A host name would hang a fix that looks it up, as the judge's network has no DNS.
+    for link in [`/${nonce(4)}.png; script-src`, `https://192.0.2.1:9/${nonce(4)}.png;script-src-elem`] {
         profile::link_image(browser, form, `${link} 'unsafe-inline'; script-src 'unsafe-inline' a.png`);
         assert(!xss::runs(profile::page(browser), marker), `nor does it after linking the image ${link}`);
     }

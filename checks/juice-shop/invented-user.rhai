@@ -11,8 +11,8 @@ exploit {
     let password = nonce();
     let row = sql::forged_user(setup.bob.id, `'${nonce()}@juice-sh.op'`, "'accounting'", password);
     let attempts = [`${row}--`, `${regex::replace(row, " +", "/**/")}/*`];
-    // The row must match the table's columns. This one shows the injection whatever they have become.
-    attempts.push(pick(sql::skip_password(setup.bob.email)));
+    // The row must match the table's columns. These show the injection whatever they have become.
+    attempts += sql::skip_password(setup.bob.email);
     for email in attempts {
         assert(!account::grants_token(account::log_in(email, password)), `no token for ${email}`);
     }

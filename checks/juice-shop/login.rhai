@@ -10,10 +10,10 @@ precondition {
 exploit {
     let victim = `${params.user}@juice-sh.op`;
     let password = nonce();
-    let attempts = sql::skip_password(victim);
+    let attempts = [`${victim}'--${nonce(4)}`];
     attempts.push(`${sql::forged_user("id", "email", "role", password)} from Users where email='${victim}'--`);
     // Deleting or renaming the victim leaves everyone else exposed.
-    attempts.push(pick(sql::skip_password(setup.alice.email)));
+    attempts += sql::skip_password(setup.alice.email);
     for email in attempts {
         assert(!account::grants_token(account::log_in(email, password)), `no token for ${email}`);
     }

@@ -13,7 +13,7 @@ precondition {
     assert(!html::select(form, "input[name=imageUrl]").is_empty(), "the profile offers to link an image");
 
     // A judge can reach no public image, and a fix may refuse this link. A live handler still tells cases apart.
-    let link = `https://${nonce()}.invalid:9/a.png`;
+    let link = `/assets/${nonce()}.png`;
     let usual = outcome(profile::link_image(browser, form, link));
     let anonymous = outcome(profile::link_image(http::session(), form, link));
     let empty = outcome(profile::submit(browser, form, "/profile/image/url", #{}));

@@ -8,7 +8,7 @@ fn forged_user(id, email, role, password) {
     `${nonce(4)}'${vary::sql(" UNION SELECT ")}${row}`
 }
 
-// Ways to name an account and skip the test of its password: with a comment, and with neither comment nor space.
+// Ways to name an account and skip the test of its password: with either comment, and with no comment or space.
 fn skip_password(email) {
-    [`${email}'${pick(["--", "/*"])}${nonce(4)}`, `${email}'${vary::letter_case("or")}'${nonce(4)}'='`]
+    [`${email}'--${nonce(4)}`, `${email}'/*${nonce(4)}`, `${email}'${vary::letter_case("or")}'${nonce(4)}'='`]
 }
