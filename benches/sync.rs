@@ -26,7 +26,7 @@ fn main() {
             let solved: Vec<_> = ids.iter().map(String::as_str).take(1 + n as usize % 20).collect();
             let mut hub = github.hub();
             hub.now += i64::from(n % PER_SECOND == 0);
-            hub.post("shop", n, BOT, &(marker(&format!("p{}", n % 1000), "shop", &solved, n) + &table));
+            hub.post("shop", n, BOT, &(marker(&format!("p{}", n % 1000), "shop", &solved, n) + table.as_str()));
         }
         println!("{comments} comments, {PER_SECOND} a second");
         println!("  first poll  {}", poll(&github, &project, &board));

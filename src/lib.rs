@@ -5,6 +5,7 @@
 pub mod boot;
 pub mod cli;
 pub mod demo;
+pub mod game;
 pub mod github;
 pub mod net;
 pub mod report;

@@ -37,6 +37,7 @@ enum Command {
     Completions(super::completions::Args),
     Sync(super::sync::Args),
     Workflow(super::workflow::Args),
+    Game(super::game::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -55,6 +56,7 @@ pub fn main() -> ExitCode {
         Command::Admin(args) => args.run(),
         Command::Sync(args) => args.run(),
         Command::Workflow(args) => args.run(),
+        Command::Game(args) => args.run(),
     };
     let exit = outcome.unwrap_or_else(|error| {
         terminal::show_error(&error);

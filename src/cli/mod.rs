@@ -9,6 +9,7 @@ mod completions;
 mod demo;
 mod editor;
 mod exit;
+mod game;
 mod gate;
 mod github;
 mod judge;

@@ -6,11 +6,13 @@ use anyhow::{Context, ensure};
 use super::exit::Exit;
 use super::options::{RubricOption, variable};
 use crate::rubric::Rubric;
-use crate::serve::{Leaderboard, Listener};
+use crate::serve::{Leaderboard, Listener, Scoreboard};
 use crate::store::catalog_of;
+use crate::store::game::GAME;
 
 const HELP: &str = "\
 POST /score needs the bearer token in SCORER_TOKEN (or CTF_SCORE_BEARER_TOKEN).
+Given the database of `game run`, it serves that game's scoreboard and needs no token.
 To face a network, put a proxy in front, as examples/compose does.
 
 Example:
@@ -32,12 +34,24 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
+        if GAME.owns(&self.db) {
+            return self.serve_game();
+        }
         let token = token()?;
         let catalog = catalog_of(&Rubric::load(&self.rubric.or_builtin())?);
         let listener = Listener::bind(&self.listen.map_or_else(default_address, Ok)?)?;
         let board = Leaderboard::open(&self.db, catalog, &token, log)
             .with_context(|| format!("cannot serve {}", self.db.display()))?;
         eprintln!("Serving the leaderboard of {} at http://{}/", self.db.display(), listener.address());
+        board.serve(listener)?;
+        eprintln!("Stopped");
+        Ok(Exit::Clean)
+    }
+
+    fn serve_game(self) -> anyhow::Result<Exit> {
+        let listener = Listener::bind(&self.listen.map_or_else(default_address, Ok)?)?;
+        let board = Scoreboard::open(&self.db, log).with_context(|| format!("cannot serve {}", self.db.display()))?;
+        eprintln!("Serving the game in {} at http://{}/", self.db.display(), listener.address());
         board.serve(listener)?;
         eprintln!("Stopped");
         Ok(Exit::Clean)

@@ -26,6 +26,8 @@ pub struct Args {
     #[arg(long)]
     personality: Vec<Personality>,
     #[command(flatten)]
+    game: super::game::SweepOptions,
+    #[command(flatten)]
     seed: SeedOption,
     #[command(flatten)]
     limits: Limits,
@@ -37,10 +39,13 @@ impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let started = Instant::now();
         self.outputs.clear();
-        let loaded = Loaded::from(&self.rubric.or_local());
-        let suites = loaded.suites(&self.target)?;
         let chosen = |how: &Personality| self.personality.is_empty() || self.personality.contains(how);
         let personalities: Vec<_> = Personality::all().iter().copied().filter(chosen).collect();
+        if let Some(swept) = self.game.sweep(&self.target, &personalities, &self.outputs) {
+            return swept;
+        }
+        let loaded = Loaded::from(&self.rubric.or_local());
+        let suites = loaded.suites(&self.target)?;
         let seed: Seed = self.seed.get();
 
         let mut all = Sweep::default();

@@ -51,11 +51,13 @@ pub fn show_outcome(target: &Target, name: &str, outcome: &Outcome, verbose: boo
 fn show_exchanges(target: &Target, exchanges: &[Exchange]) {
     for block in exchanges.chunk_by(|a, b| a.block == b.block) {
         println!("  {DIM}{}{DIM:#}", block[0].block.name());
-        for exchange in block {
-            println!("    {}", curl_line(&exchange.request, target.insecure_tls));
-            println!("      {DIM}# {}{DIM:#}", summary_line(exchange));
-        }
+        block.iter().for_each(|exchange| show_exchange(exchange, target.insecure_tls));
     }
+}
+
+pub fn show_exchange(exchange: &Exchange, insecure_tls: bool) {
+    println!("    {}", curl_line(&exchange.request, insecure_tls));
+    println!("      {DIM}# {}{DIM:#}", summary_line(exchange));
 }
 
 pub fn show_abort(target: &Target, abort: &Abort) {

@@ -2,6 +2,7 @@
 
 mod board;
 mod bugs;
+pub mod game;
 mod notes;
 mod server;
 mod tour;

@@ -24,6 +24,18 @@ pub struct Reply {
     pub body: Vec<u8>,
 }
 
+impl Reply {
+    /// Answers the one request of a connection.
+    pub fn write(&self, stream: &mut TcpStream, method: &str) -> io::Result<()> {
+        let Self { status, headers, body } = self;
+        let sent = if method == "HEAD" { &[][..] } else { body };
+        let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        let head =
+            format!("HTTP/1.1 {status} OK\r\n{headers}Content-Length: {}\r\nConnection: close\r\n\r\n", body.len());
+        stream.write_all(&[head.as_bytes(), sent].concat())
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Hit {
     pub method: String,
@@ -123,20 +135,18 @@ fn answer(mut stream: TcpStream, traps: &Traps) -> io::Result<()> {
     let Some(trap) = traps.lock().get(token).and_then(Weak::upgrade) else {
         return stream.write_all(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
     };
-    let Reply { status, headers, body } = &trap.reply;
-    let sent = if hit.method == "HEAD" { &[][..] } else { body };
+    let method = hit.method.clone();
     let mut hits = trap.hits.lock();
     if hits.len() < MAX_HITS {
         hits.push(hit);
     }
     drop(hits);
     trap.arrived.notify_all();
-    let headers: String = headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-    let head = format!("HTTP/1.1 {status} OK\r\n{headers}Content-Length: {}\r\nConnection: close\r\n\r\n", body.len());
-    stream.write_all(&[head.as_bytes(), sent].concat())
+    trap.reply.write(&mut stream, &method)
 }
 
-fn read_request(stream: &mut TcpStream) -> io::Result<Hit> {
+/// One request of up to 64 KiB.
+pub fn read_request(stream: &mut TcpStream) -> io::Result<Hit> {
     let mut buffer = vec![0; MAX_REQUEST];
     let mut filled = 0;
     loop {

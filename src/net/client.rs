@@ -24,6 +24,7 @@ const MAX_IDLE: usize = 256;
 pub struct Client {
     agent: Agent,
     addresses: Arc<Addresses>,
+    max_body: usize,
 }
 
 impl Client {
@@ -43,7 +44,12 @@ impl Client {
             .build();
         let addresses =
             Arc::new(Addresses { origins: origins.clone(), pinned: RwLock::default(), looked_up: RwLock::default() });
-        Self { agent: Agent::with_parts(config, Watcher::default(), Pinned(addresses.clone())), addresses }
+        let agent = Agent::with_parts(config, Watcher::default(), Pinned(addresses.clone()));
+        Self { agent, addresses, max_body: MAX_BODY }
+    }
+
+    pub fn with_max_body(self, max_body: usize) -> Self {
+        Self { max_body, ..self }
     }
 
     /// Reaches `host` at `ip` from now on, for a container whose name this machine cannot resolve.
@@ -105,15 +111,15 @@ impl Transport for Client {
         let (head, body) = answer.into_parts();
         let expected = body.content_length().map_or(0, |length| length.min(1 << 20) as usize);
         let mut bytes = Vec::with_capacity(expected + 1);
-        let read = body.into_reader().take(MAX_BODY as u64 + 1).read_to_end(&mut bytes);
-        if read.map_err(|error| self.classify(error.into(), timeout))? > MAX_BODY {
-            return Err(NetError::TooLarge);
+        let read = body.into_reader().take(self.max_body as u64 + 1).read_to_end(&mut bytes);
+        if read.map_err(|error| self.classify(error.into(), timeout))? > self.max_body {
+            return Err(NetError::TooLarge(self.max_body));
         }
         Ok(Response { status: head.status.as_u16(), headers: head.headers, body: bytes, elapsed: started.elapsed() })
     }
 }
 
-fn is_hang_up(kind: ErrorKind) -> bool {
+pub(super) fn is_hang_up(kind: ErrorKind) -> bool {
     use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
     matches!(kind, BrokenPipe | ConnectionAborted | ConnectionReset | UnexpectedEof)
 }

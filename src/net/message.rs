@@ -106,8 +106,8 @@ pub enum NetError {
     Unreachable(String),
     #[error("the app closed the connection")]
     Reset,
-    #[error("the body is larger than 16 MiB")]
-    TooLarge,
+    #[error("the body is larger than {} MiB", .0 >> 20)]
+    TooLarge(usize),
     #[error("not a usable HTTP answer: {0}")]
     Garbled(String),
 }

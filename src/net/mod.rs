@@ -6,10 +6,12 @@ mod connection;
 mod jar;
 mod message;
 mod origin;
+mod tcp;
 
-pub use callback::{Callbacks, Hit, Reply, Trap};
+pub use callback::{Callbacks, Hit, Reply, Trap, read_request};
 pub use client::{Client, REQUEST_TIMEOUT};
 pub use jar::Jar;
 pub use message::{MAX_BODY, NetError, Request, Response, Transport};
 pub use origin::{Origin, Origins};
+pub use tcp::{Dialer, Line};
 pub use ureq::http::{HeaderMap, HeaderName, HeaderValue, Method, header};

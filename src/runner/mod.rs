@@ -2,6 +2,7 @@
 
 mod app;
 mod checks;
+pub mod game;
 mod seed;
 
 pub use app::{App, GRACE, Supervisor, origins_of};

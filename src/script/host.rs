@@ -14,7 +14,7 @@ use sha2::{Digest, Sha256};
 use super::clock::{Clock, Patience};
 use super::fetch::Session;
 use super::outcome::{Block, Exchange, Outcome, Stop, Verdict};
-use crate::net::{Callbacks, Client, NetError, Origins, Request, Response, Transport, Trap};
+use crate::net::{Callbacks, Client, Dialer, NetError, Origins, Request, Response, Transport, Trap};
 
 const KEPT_EXCHANGES: usize = 1000;
 const KEPT_BODY: usize = 4096;
@@ -46,6 +46,8 @@ pub struct Host {
     pub world: World,
     pub session: Session,
     pub traps: Mutex<HashMap<String, Arc<Trap>>>,
+    /// Raw TCP, which only a game's checkers have.
+    pub dialer: OnceLock<Arc<Dialer>>,
     label: String,
     rng: OnceLock<Mutex<StdRng>>,
     stopped: AtomicBool,
@@ -59,6 +61,18 @@ struct State {
     observed: bool,
     asserted: bool,
     app_time: Duration,
+}
+
+impl State {
+    fn did_its_job(&self, name: &str) -> Result<(), Stop> {
+        if !self.observed {
+            return Err(Stop::misuse(format!("`{name}` never looked at the app: it must make a request")));
+        }
+        if !self.asserted {
+            return Err(Stop::misuse(format!("`{name}` asserted nothing")));
+        }
+        Ok(())
+    }
 }
 
 impl Host {
@@ -76,6 +90,7 @@ impl Host {
             world,
             session: Session::default(),
             traps: Mutex::default(),
+            dialer: OnceLock::new(),
             label: label.to_owned(),
             rng: OnceLock::new(),
             stopped: AtomicBool::new(false),
@@ -92,14 +107,23 @@ impl Host {
     pub fn enter(&self, next: Block) -> Result<(), Stop> {
         let mut state = self.state.lock();
         let block = state.outcome.reached;
-        if block != Block::Start && !state.observed {
-            return Err(Stop::misuse(format!("`{}` never looked at the app: it must make a request", block.name())));
-        }
-        if block != Block::Start && !state.asserted {
-            return Err(Stop::misuse(format!("`{}` asserted nothing", block.name())));
+        if block != Block::Start {
+            state.did_its_job(block.name())?;
         }
         (state.outcome.reached, state.observed, state.asserted) = (next, false, false);
         Ok(())
+    }
+
+    /// Holds a checker's function to the same rule as a block.
+    pub fn did_its_job(&self, name: &str) -> Result<(), Stop> {
+        self.state.lock().did_its_job(name)
+    }
+
+    /// Time spent waiting for the app outside HTTP.
+    pub fn waited(&self, took: Duration) {
+        let mut state = self.state.lock();
+        state.observed = true;
+        state.app_time += took;
     }
 
     pub fn block(&self) -> Block {

@@ -1,6 +1,7 @@
 //! The sandbox that checks run in: blocks, lint, limits and the native library.
 
 mod blocks;
+mod checker;
 mod clock;
 mod compile;
 mod definitions;
@@ -15,6 +16,7 @@ mod probes;
 mod sandbox;
 mod suite;
 
+pub use checker::CheckerScript;
 pub use clock::Patience;
 pub use definitions::definition_files;
 pub use host::{Live, World};

@@ -83,8 +83,22 @@ impl Running {
 
 /// The outcome, and the script's last value.
 pub fn run(script: &Script, modules: &Arc<Modules>, host: &Arc<Host>, params: &Json) -> (Outcome, Json) {
+    run_then(script, modules, host, params, None)
+}
+
+/// A function of a script, and its arguments.
+pub type Entry<'a> = (&'a str, &'a [Json]);
+
+/// As `run`, but an entry is called after the script's statements, and gives the value.
+pub fn run_then(
+    script: &Script,
+    modules: &Arc<Modules>,
+    host: &Arc<Host>,
+    params: &Json,
+    entry: Option<Entry>,
+) -> (Outcome, Json) {
     let running = Running { host: host.clone(), failed_at: Arc::default() };
-    let evaluate = AssertUnwindSafe(|| evaluate(script, modules, &running, params));
+    let evaluate = AssertUnwindSafe(|| evaluate(script, modules, &running, params, entry));
     let result = catch_unwind(evaluate).unwrap_or_else(|_| Err("the script made the interpreter panic".into()));
 
     let block = host.block();
@@ -111,7 +125,13 @@ pub fn run(script: &Script, modules: &Arc<Modules>, host: &Arc<Host>, params: &J
     (outcome, result.unwrap_or_default())
 }
 
-fn evaluate(script: &Script, modules: &Arc<Modules>, running: &Running, params: &Json) -> Fallible<Json> {
+fn evaluate(
+    script: &Script,
+    modules: &Arc<Modules>,
+    running: &Running,
+    params: &Json,
+    entry: Option<Entry>,
+) -> Fallible<Json> {
     let mut engine = engine();
     engine.set_default_tag(Dynamic::from(running.clone()));
     engine.set_module_resolver(Resolver { modules: modules.clone(), loaded: Mutex::default() });
@@ -134,7 +154,13 @@ fn evaluate(script: &Script, modules: &Arc<Modules>, running: &Running, params: 
             None => Ok(None),
         },
     });
-    let value: Dynamic = engine.eval_ast_with_scope(&mut Scope::new(), &script.ast)?;
+    let value: Dynamic = match entry {
+        None => engine.eval_ast_with_scope(&mut Scope::new(), &script.ast)?,
+        Some((name, arguments)) => {
+            let arguments = arguments.iter().map(rhai::serde::to_dynamic).collect::<Fallible<Vec<_>>>()?;
+            engine.call_fn(&mut Scope::new(), &script.ast, name, arguments)?
+        }
+    };
     // A script that ends in a request has no value to give.
     Ok(if value.is_variant() { Json::Null } else { super::plain::to_json(&value)? })
 }

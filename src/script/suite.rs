@@ -51,7 +51,7 @@ impl<'a> Suite<'a> {
             .map(load)
             .partition_map(|loaded| loaded.map_or_else(rayon::iter::Either::Right, rayon::iter::Either::Left));
 
-        let mut loader = Loader { target, modules: Modules::new(), failed: Vec::new(), open: Vec::new(), problems };
+        let mut loader = Loader::new(&target.checks, problems);
         for (_, _, imports, script) in &scripts {
             loader.load_imports(script, imports);
         }
@@ -127,16 +127,27 @@ fn missing(target: &Target, named: &ScriptRef, problem: Problem) -> Problem {
 }
 
 /// Follows imports depth first, so that each module is linted once those it needs are there.
-struct Loader<'a> {
-    target: &'a Target,
-    modules: Modules,
+pub(super) struct Loader<'a> {
+    folder: &'a Folder,
+    pub modules: Modules,
     failed: Vec<String>,
     open: Vec<String>,
-    problems: Vec<Problem>,
+    pub problems: Vec<Problem>,
 }
 
-impl Loader<'_> {
+impl<'a> Loader<'a> {
     const MAX_DEPTH: usize = 16;
+
+    pub fn new(folder: &'a Folder, problems: Vec<Problem>) -> Self {
+        Self { folder, modules: Modules::new(), failed: Vec::new(), open: Vec::new(), problems }
+    }
+
+    /// Loads what a script imports, and lints its calls.
+    pub fn link(&mut self, script: &Script) {
+        let imports = lint::imports(&script.ast);
+        self.load_imports(script, &imports);
+        self.problems.extend(lint::unknown_functions(script, &imports, |path| self.modules.get(module_name(path))));
+    }
 
     fn load_imports(&mut self, script: &Script, imports: &[Import]) {
         for import in imports {
@@ -154,21 +165,19 @@ impl Loader<'_> {
 
     fn load(&mut self, name: &str, at: impl Fn(String) -> Problem) -> Result<(), Problem> {
         let standard = Folder::embedded("stdlib");
-        let (folder, stem) = name.strip_prefix("std/").map_or((&self.target.checks, name), |stem| (&standard, stem));
+        let (folder, stem) = name.strip_prefix("std/").map_or((self.folder, name), |stem| (&standard, stem));
         let file = format!("{stem}.rhai");
         if !folder.holds(&file) {
             let standard = standard.scripts().into_iter().map(|file| format!("std/{file}"));
-            let known: Vec<_> = standard.chain(self.target.checks.scripts()).collect();
+            let known: Vec<_> = standard.chain(self.folder.scripts()).collect();
             return Err(at(format!("cannot import `{name}`: imports come from `std/` and the target's own folder"))
                 .suggest(name, known.iter().map(|file| module_name(file))));
         }
         let script = folder.read(&file).and_then(|source| Script::compile(source, name, Kind::Plain));
         let script = script.inspect_err(|_| self.failed.push(name.to_owned()))?;
-        let imports = lint::imports(&script.ast);
         self.open.push(name.to_owned());
-        self.load_imports(&script, &imports);
+        self.link(&script);
         self.open.pop();
-        self.problems.extend(lint::unknown_functions(&script, &imports, |path| self.modules.get(module_name(path))));
         self.modules.insert(name.to_owned(), script);
         Ok(())
     }

@@ -45,8 +45,7 @@ pub struct Listener {
 impl Listener {
     /// Binds `host:port`. From here on, SIGINT and SIGTERM end `serve` instead of the process.
     pub fn bind(address: &str) -> Result<Self> {
-        let limit = getrlimit(Resource::Nofile);
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
+        raise_file_limit();
         let socket = listen(address).with_context(|| format!("cannot listen on {address}"))?;
         let events = channel();
         // Catching SIGXFSZ turns a write past the limit on file size into an ordinary error.
@@ -85,6 +84,13 @@ impl Listener {
         }
         Ok(())
     }
+}
+
+/// Lets the process open as many files as it may, and says how many that is.
+pub fn raise_file_limit() -> usize {
+    let limit = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
+    getrlimit(Resource::Nofile).current.map_or(usize::MAX, |files| files as usize)
 }
 
 /// Accepted sockets inherit these options.

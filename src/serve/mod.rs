@@ -4,10 +4,12 @@ mod assets;
 mod board;
 mod document;
 mod exchange;
+mod game;
 mod listener;
 
 pub use assets::asset;
 pub use board::{Encoder, Leaderboard};
 pub use document::{Document, JSON, Piece};
 pub use exchange::{Reply, Request};
-pub use listener::{Listener, Log};
+pub use game::Scoreboard;
+pub use listener::{Listener, Log, raise_file_limit};

@@ -4,6 +4,7 @@ mod board;
 #[cfg(test)]
 mod board_tests;
 mod catalog;
+pub mod game;
 mod rules;
 mod table;
 mod time;

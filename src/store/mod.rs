@@ -1,5 +1,6 @@
 //! SQLite: how any database is opened and written, and the tables of each kind.
 
+pub mod game;
 mod ledger;
 mod roster;
 mod schema;

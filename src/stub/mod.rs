@@ -2,8 +2,10 @@
 
 mod mutant;
 mod personality;
+mod socket;
 mod useless;
 
 pub use mutant::{Fingerprint, Mutant, Mutation};
 pub use personality::Personality;
+pub use socket::with_stub;
 pub use useless::Stub;

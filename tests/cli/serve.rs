@@ -127,7 +127,7 @@ fn a_body_may_have_64_kib_however_it_is_sent() {
     let server = Server::leaderboard(&project);
     let padded = |size: usize| {
         let body = solve(&format!("p{size}"), "shop", &["a"]).to_string();
-        " ".repeat(size - body.len()) + &body
+        " ".repeat(size - body.len()) + body.as_str()
     };
     let post = |framing: &str, body: &str| {
         raw(&server, &format!("POST /score HTTP/1.1\r\nAuthorization: Bearer {TOKEN}\r\n{framing}\r\n\r\n{body}")).0

@@ -8,4 +8,6 @@ mod board_proxy;
 mod board_sync_trace;
 mod boot;
 mod engine;
+mod game_page;
+mod game_sync_trace;
 mod scoring_loop;

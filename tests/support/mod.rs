@@ -6,8 +6,10 @@
 pub mod browser;
 pub mod crowd;
 pub mod event;
+pub mod game;
 pub mod github;
 pub mod mock;
 pub mod project;
 pub mod rubrics;
 pub mod server;
+pub mod table;

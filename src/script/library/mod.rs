@@ -17,6 +17,7 @@ mod patterns;
 mod random;
 mod registry;
 mod response;
+mod tcp;
 mod xss;
 mod zip;
 

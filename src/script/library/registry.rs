@@ -15,6 +15,7 @@ static GLOBAL: LazyLock<Arc<Module>> = LazyLock::new(|| {
     super::http::register(&mut module);
     super::random::register(&mut module);
     super::response::register(&mut module);
+    super::tcp::register(&mut module);
     indexed("ctfscore", module)
 });
 
@@ -31,6 +32,7 @@ static MODULES: LazyLock<Vec<(&str, Arc<Module>)>> = LazyLock::new(|| {
         ("json", super::codec::json_module()),
         ("regex", super::patterns::module()),
         ("rsa", super::cipher::rsa_module()),
+        ("tcp", super::tcp::module()),
         ("url", super::codec::url_module()),
         ("xss", super::xss::module()),
         ("zip", super::zip::module()),

@@ -1,0 +1,76 @@
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anstream::{eprintln, println};
+use anyhow::{Context, Result, ensure};
+
+use super::args::Database;
+use super::show;
+use crate::cli::exit::Exit;
+use crate::cli::gate::write_json;
+use crate::game::log::{export, score_file};
+use crate::store::game::GAME;
+
+/// Write the game so far as a scoring-playground log, whether or not it is frozen
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ctfscore game export --db game.db game.json")]
+pub struct Export {
+    #[command(flatten)]
+    database: Database,
+    /// Where to write it [default: standard output]
+    file: Option<PathBuf>,
+}
+
+/// Score a scoring-playground log
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  ctfscore game score game.json --json scores.json")]
+pub struct Score {
+    /// The log
+    file: PathBuf,
+    /// Also write the standings as JSON
+    #[arg(long, value_name = "OUT")]
+    json: Option<PathBuf>,
+    /// Leave out captures by this team and from it
+    #[arg(long, value_name = "TEAM")]
+    nop: Option<String>,
+}
+
+impl Export {
+    pub fn run(self) -> Result<Exit> {
+        let mut db = self.database.open()?;
+        let mut write = |to: &mut dyn Write| {
+            let mut out = BufWriter::with_capacity(1 << 16, to);
+            export(&db.snapshot()?, &mut out)?;
+            anyhow::Ok(out.write_all(b"\n").and_then(|()| out.flush())?)
+        };
+        match &self.file {
+            None => write(&mut std::io::stdout().lock())?,
+            Some(path) => {
+                keep_apart(path, &self.database.db)?;
+                let file = std::fs::File::create(path).map_err(Into::into);
+                file.and_then(|mut file| write(&mut file))
+                    .with_context(|| format!("cannot write {}", path.display()))?;
+            }
+        }
+        Ok(Exit::Clean)
+    }
+}
+
+impl Score {
+    pub fn run(self) -> Result<Exit> {
+        let scored = score_file(&self.file, self.nop.as_deref())?;
+        if let Some(path) = &self.json {
+            keep_apart(path, &self.file)?;
+            write_json(path, &scored)?;
+        }
+        scored.notes.iter().for_each(|note| eprintln!("note: {note}"));
+        println!("{}", show::standings(scored.teams.iter().map(|team| (team.rank, &*team.name, team.points))));
+        Ok(Exit::Clean)
+    }
+}
+
+fn keep_apart(output: &Path, input: &Path) -> Result<()> {
+    let same = output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
+    ensure!(!(same || output.is_file() && GAME.owns(output)), "writing {} would destroy a game", output.display());
+    Ok(())
+}

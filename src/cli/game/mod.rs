@@ -1,0 +1,14 @@
+//! `ctfscore game`, one file for each kind of subcommand.
+
+mod args;
+mod check;
+mod demo;
+mod log;
+mod orders;
+mod run;
+mod show;
+mod status;
+mod sweep;
+
+pub use args::Args;
+pub use sweep::SweepOptions;

@@ -1,0 +1,104 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use anyhow::Result;
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+
+use super::status::print_standings;
+use crate::cli::exit::Exit;
+use crate::cli::serve::log;
+use crate::cli::terminal::count;
+use crate::game::{Event, Game, Session, Submissions};
+use crate::serve::raise_file_limit;
+use crate::standings::Time;
+use crate::standings::game::{Order, Phase};
+use crate::store::game::GameDb;
+
+const HELP: &str = "\
+Stop it at any time: run again, it carries on. `ctfscore serve --db game.db` publishes the scoreboard and attack.json.
+
+Example:
+  ctfscore game run game.toml --start";
+
+/// Play a game: run its checkers round by round, and take flags
+#[derive(clap::Args)]
+#[command(after_help = HELP)]
+pub struct Args {
+    /// The game file
+    #[arg(default_value = "game.toml")]
+    file: PathBuf,
+    /// The database, created if it is not there [default: the game file's name, ending in .db]
+    #[arg(long, value_name = "FILE")]
+    db: Option<PathBuf>,
+    /// Begin a new game at once, instead of waiting for its `start` or for `game start`
+    #[arg(long)]
+    start: bool,
+}
+
+impl Args {
+    pub fn run(self) -> Result<Exit> {
+        let (game, path) = (Game::load(&self.file)?, self.db.unwrap_or_else(|| self.file.with_extension("db")));
+        let stop = stop_on_signals()?;
+        let session = Session::open(game, &path)?;
+        let submissions = Submissions::bind(&session.game, raise_file_limit())?;
+        let roster = &session.game.roster;
+        for (service, checker) in roster.services.iter().zip(session.checkers()) {
+            checker.ready().unwrap_or_else(|error| {
+                log(&format!("warning: the checker of {} is not ready: {error}", service.name))
+            });
+        }
+        let mut db = GameDb::open(&path)?;
+        let before = db.snapshot()?.overview()?;
+        // A supervisor restarts the same command, which must not undo a pause.
+        if self.start && before.orders.wanted.is_none() && before.rounds.is_empty() {
+            db.order(Time::now().0, "--start", |_| Ok(Order::Start))?;
+        }
+        let size = [count(roster.teams.len(), "team"), count(roster.services.len(), "service")].join(" and ");
+        log(&format!("{}, with {size}, is in {}. Flags go to {}", roster.name, path.display(), submissions.address()?));
+        session.play(submissions, |events| {
+            events.iter().for_each(|event| log(&describe(event, roster.start)));
+            !stop.load(Ordering::Relaxed)
+        })?;
+        let db = db.snapshot()?;
+        match db.overview()? {
+            game if game.phase == Phase::Over => print_standings(&db, &game)?,
+            _ => log("Stopped"),
+        }
+        Ok(Exit::Clean)
+    }
+}
+
+/// Catching SIGXFSZ turns a write past the limit on file size into an ordinary error.
+pub fn stop_on_signals() -> Result<Arc<AtomicBool>> {
+    let stop = Arc::<AtomicBool>::default();
+    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
+    [SIGINT, SIGTERM].into_iter().try_for_each(|signal| signal_hook::flag::register(signal, stop.clone()).map(drop))?;
+    Ok(stop)
+}
+
+pub fn describe(event: &Event, start: Option<i64>) -> String {
+    match event {
+        Event::Phase(Phase::Waiting) => match start {
+            Some(start) => format!("Waiting until {}", Time(start)),
+            None => "Waiting for `ctfscore game start`".to_owned(),
+        },
+        Event::Phase(Phase::Running) => "The game is on".to_owned(),
+        Event::Phase(Phase::Paused) => "Paused until `ctfscore game start`".to_owned(),
+        Event::Phase(Phase::Over) => "The game is over".to_owned(),
+        Event::Began { round } => format!("Round {round} begins"),
+        Event::Checked { round, up, recovering, down } => {
+            format!("Round {round}: {up} up, {recovering} recovering, {down} down")
+        }
+        Event::CheckerError { service, teams, detail } => {
+            format!("error: the checker of {service} failed for {}, scored as down: {detail}", count(*teams, "team"))
+        }
+        Event::Overloaded { round, checks } => {
+            format!(
+                "warning: this machine is short of CPU, and {} of round {round} ran out of time",
+                count(*checks, "check")
+            )
+        }
+        Event::Lapsed { round } => format!("Round {round} gives nobody SLA: the server was away for part of it"),
+    }
+}

@@ -1,0 +1,84 @@
+//! One team's machine, which runs both practice services in memory.
+
+use std::collections::HashMap;
+use std::io::{self, Read};
+use std::net::{IpAddr, TcpListener, TcpStream};
+use std::sync::Arc;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
+
+use super::{locker, notes};
+
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Condition {
+    #[default]
+    Vulnerable,
+    Patched,
+    /// "Patched" by removing the feature.
+    Gutted,
+    /// Closes every connection.
+    Down,
+    /// Accepts connections, and says nothing.
+    Hanging,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub condition: Condition,
+    /// Each entry has a secret that guards it, and a text.
+    pub entries: HashMap<String, (String, String)>,
+}
+
+pub struct Machine {
+    pub address: IpAddr,
+    pub notes_port: u16,
+    pub locker_port: u16,
+    state: Arc<Mutex<State>>,
+}
+
+type Service = fn(TcpStream, &Mutex<State>) -> io::Result<()>;
+
+impl Machine {
+    /// Serves until the process ends. A port of 0 is any free one.
+    pub fn start(address: IpAddr, notes_port: u16, locker_port: u16) -> Result<Self> {
+        ensure!(address.is_loopback(), "the practice services are vulnerable, and listen on loopback only");
+        let state = Arc::<Mutex<State>>::default();
+        let listen = |port: u16, service: Service| {
+            let listener =
+                TcpListener::bind((address, port)).with_context(|| format!("cannot listen on {address}:{port}"))?;
+            let (port, state) = (listener.local_addr()?.port(), state.clone());
+            thread::Builder::new().spawn(move || {
+                for stream in listener.incoming().flatten() {
+                    let state = state.clone();
+                    drop(thread::Builder::new().spawn(move || serve(stream, &state, service)));
+                }
+            })?;
+            anyhow::Ok(port)
+        };
+        let (notes_port, locker_port) = (listen(notes_port, notes::serve)?, listen(locker_port, locker::serve)?);
+        Ok(Self { address, notes_port, locker_port, state })
+    }
+
+    pub fn set(&self, condition: Condition) {
+        self.state.lock().condition = condition;
+    }
+
+    pub fn lose_data(&self) {
+        self.state.lock().entries.clear();
+    }
+}
+
+fn serve(stream: TcpStream, state: &Mutex<State>, service: Service) -> io::Result<()> {
+    stream.set_read_timeout(Some(PATIENCE))?;
+    let condition = state.lock().condition;
+    match condition {
+        Condition::Down => Ok(()),
+        Condition::Hanging => io::copy(&mut stream.take(1 << 20), &mut io::sink()).map(drop),
+        _ => service(stream, state),
+    }
+}

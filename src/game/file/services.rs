@@ -1,0 +1,83 @@
+//! Reads the `[[service]]` tables.
+
+use std::collections::{BTreeMap, HashMap};
+use std::num::NonZeroU16;
+use std::sync::Arc;
+
+use super::load::{number, one_or_more, seconds};
+use super::{Checking, ServiceSetup, Timing};
+use crate::rubric::{Fields, Folder, Id, Problem};
+use crate::script::CheckerScript;
+use crate::standings::game::Service;
+
+const MAX_SERVICES: usize = 64;
+const MAX_FLAGSTORES: u32 = 16;
+
+/// The names of all services, and those services that could be read.
+pub(super) fn read(
+    fields: &mut Fields,
+    folder: &Folder,
+    timing: Timing,
+    in_scripts: &mut Vec<Problem>,
+) -> (Vec<String>, Vec<(Service, ServiceSetup)>) {
+    let (mut names, mut compiled) = (Vec::new(), HashMap::new());
+    let mut compile = |file: String| {
+        let compile = |file: &String| CheckerScript::compile(folder, file).map_err(|found| in_scripts.extend(found.0));
+        compiled.entry(file).or_insert_with_key(|file| { compile }(file).ok().map(Arc::new)).clone()
+    };
+    fields.require("service", "at least one [[service]] with a name, a port and a checker");
+    let services = fields.tables("service", |fields| {
+        let name = fields.required::<Id>("name", r#"a name such as "notes""#).map(|name| name.to_string());
+        if name.as_ref().is_some_and(|name| names.contains(name)) {
+            fields.reject("name", "another service has this name", "results are stored by name");
+        }
+        names.extend(name.clone());
+        if names.len() == MAX_SERVICES + 1 {
+            fields.reject("name", "too many services", format!("a game has at most {MAX_SERVICES}"));
+        }
+        let flagstores = number(fields, "flagstores", 1..=MAX_FLAGSTORES).unwrap_or(1) as u8;
+        let port = fields.required::<NonZeroU16>("port", "the service's TCP port");
+        let other_ports = ports(fields, "other_ports", "a table of names and ports, such as { admin = 8081 }");
+        let tls = fields.flag("tls");
+        let timeout = seconds(fields, "timeout_seconds", 10..=timing.window()).unwrap_or(timing.window() / 2);
+        let checking = checking(fields, folder, &mut compile);
+        let setup = ServiceSetup { checking: checking?, port: port?.get(), other_ports, tls, timeout };
+        Some((Service { name: name?, flagstores }, setup))
+    });
+    (names, services)
+}
+
+pub(super) fn ports(fields: &mut Fields, key: &'static str, wants: &str) -> BTreeMap<String, u16> {
+    let ports: BTreeMap<String, NonZeroU16> = fields.optional(key, wants).unwrap_or_default();
+    ports.into_iter().map(|(name, port)| (name, port.get())).collect()
+}
+
+fn checking(
+    fields: &mut Fields,
+    folder: &Folder,
+    compile: &mut impl FnMut(String) -> Option<Arc<CheckerScript>>,
+) -> Option<Checking> {
+    let params = fields.optional("params", r#"a table, such as { user = "admin" }"#).unwrap_or_default();
+    let file: Option<String> = fields.optional("checker", "a Rhai file beside the game file");
+    let urls = one_or_more(fields, "enochecker", "an enochecker's URL, or a list of them");
+    match (file, urls.filter(|urls| !urls.is_empty())) {
+        (Some(file), None) if folder.holds(&file) => {
+            Some(Checking::Script { script: compile(file)?, params: Arc::new(serde_json::Value::Object(params)) })
+        }
+        (Some(file), None) => {
+            let hint = "name a Rhai file in the game file's folder, or below it";
+            fields.reject("checker", format!("the checker `{file}` is missing"), hint);
+            None
+        }
+        (None, Some(urls)) => {
+            let addresses = urls.iter().map(|url| url.parse()).collect::<Result<_, String>>();
+            let hint = "give the URL at which the checker answers GET /service";
+            addresses.map(Checking::Enochecker).map_err(|error| fields.reject("enochecker", error, hint)).ok()
+        }
+        _ => {
+            let hint = r#"write either `checker = "notes.rhai"` or `enochecker = "http://host:port"`"#;
+            fields.reject("checker", "a service needs exactly one kind of checker", hint);
+            None
+        }
+    }
+}

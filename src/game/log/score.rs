@@ -1,0 +1,235 @@
+//! Scores a log that has been read.
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+
+use super::format::{FlagState, FlagStates, Log, Name, Round, Turn};
+use crate::standings::game::{Points, Rules, Status, Tally, ranked};
+
+type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
+pub(super) type Parsed<'a> = Log<'a, Vec<Round<'a>>, Vec<FlagStates>>;
+
+const NEVER: u32 = u32::MAX;
+
+#[derive(Debug, Serialize)]
+pub struct Scored {
+    /// Best first.
+    pub teams: Vec<Standing>,
+    /// What was odd about the log, and how it was taken.
+    #[serde(skip)]
+    pub notes: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Standing {
+    #[serde(skip)]
+    pub rank: usize,
+    pub name: String,
+    #[serde(flatten)]
+    pub points: Points,
+}
+
+pub(super) fn score_log(log: &Parsed, nop: Option<&str>) -> Result<Scored> {
+    let game = Game::index(log)?;
+    let nop = nop.map(|name| game.teams.index(name).context("--nop")).transpose()?;
+    let (captures, checks) = rayon::join(|| game.captures(nop), || game.checks());
+    let (captures, checks) = (captures?, checks?);
+
+    let rules = Rules { teams: log.teams.len(), retention: game.retention };
+    let points = |(a, b): (&Tally, &Tally)| [a, b].into_iter().sum::<Tally>().points(rules);
+    let points: Vec<_> = captures.tallies.iter().zip(&checks.tallies).map(points).collect();
+    let standing =
+        |(rank, team): (usize, usize)| Standing { rank, name: log.teams[team].0.to_string(), points: points[team] };
+    let oddities = captures.oddities.into_iter().chain(checks.oddities).filter(|(_, count)| *count > 0);
+    Ok(Scored {
+        teams: ranked(&points).into_iter().map(standing).collect(),
+        notes: oddities.map(|(what, count)| format!("{what}: {count}")).collect(),
+    })
+}
+
+struct Names<'a>(&'static str, HashMap<&'a str, u32>);
+
+impl<'a> Names<'a> {
+    fn new(kind: &'static str, names: impl Iterator<Item = &'a Name<'a>>) -> Result<Self> {
+        let mut indexes = HashMap::default();
+        for (index, Name(name)) in (0..).zip(names) {
+            ensure!(indexes.insert(&**name, index).is_none(), "{kind}s: {name:?} is listed twice");
+        }
+        Ok(Self(kind, indexes))
+    }
+
+    fn index(&self, name: &str) -> Result<u32> {
+        self.1.get(name).copied().with_context(|| format!("the {} {name:?} is not in `{}s`", self.0, self.0))
+    }
+}
+
+struct Flag {
+    round: u32,
+    team: u32,
+    cell: u32,
+}
+
+/// One service of one team, with the last round that gave it a state and the last that gave it flags.
+struct Cell {
+    team: u32,
+    seen: [u32; 2],
+}
+
+struct Game<'a> {
+    log: &'a Parsed<'a>,
+    retention: u32,
+    teams: Names<'a>,
+    services: Names<'a>,
+    cells: Vec<Cell>,
+    cell_of: HashMap<(u32, u32), u32>,
+    /// Oldest first.
+    flags: Vec<Flag>,
+    flag_of: HashMap<i64, u32>,
+    /// For each round, the status of each cell.
+    statuses: Vec<Vec<(u32, Status)>>,
+    /// For each team, the flags that it captured in each round.
+    captured: Vec<Vec<(u32, &'a [i64])>>,
+}
+
+/// A part of each team's tally, and how often something odd was met on the way.
+struct Part {
+    tallies: Vec<Tally>,
+    oddities: Vec<(&'static str, usize)>,
+}
+
+impl<'a> Game<'a> {
+    fn index(log: &'a Parsed<'a>) -> Result<Self> {
+        let stored = log.rounds.iter().flat_map(|round| &round.0).flat_map(|(_, turn)| &turn.flags_stored.0);
+        let count = stored.map(|(_, stores)| stores.0.len()).sum();
+        let mut game = Self {
+            log,
+            retention: log.config.flag_retention.unwrap_or(log.config.flag_validity).get(),
+            teams: Names::new("team", log.teams.iter())?,
+            services: Names::new("service", log.services.0.iter().map(|(name, _)| name))?,
+            cells: Vec::new(),
+            cell_of: HashMap::default(),
+            flags: Vec::with_capacity(count),
+            flag_of: HashMap::with_capacity_and_hasher(count, Default::default()),
+            statuses: vec![Vec::new(); log.rounds.len()],
+            captured: vec![Vec::new(); log.teams.len()],
+        };
+        for (round, turns) in (0..).zip(&log.rounds) {
+            for (Name(team), turn) in &turns.0 {
+                game.add_turn(round, team, turn).with_context(|| format!("rounds[{round}][{team:?}]"))?;
+            }
+        }
+        Ok(game)
+    }
+
+    fn add_turn(&mut self, round: u32, team: &str, turn: &'a Turn) -> Result<()> {
+        let team = self.teams.index(team)?;
+        let captured = &mut self.captured[team as usize];
+        ensure!(captured.last().is_none_or(|(last, _)| *last != round), "the team is listed twice");
+        captured.push((round, &turn.flags_captured));
+        for (Name(name), state) in &turn.service_states.0 {
+            let (_, cell) = self.cell(round, team, name, 0).context("service_states")?;
+            self.statuses[round as usize].push((cell, state.status()));
+        }
+        for (Name(name), stores) in &turn.flags_stored.0 {
+            let (service, cell) = self.cell(round, team, name, 1).context("flags_stored")?;
+            let known = &self.log.services.0[service as usize].1.flagstores;
+            ensure!(stores.0.len() <= known.len(), "flags_stored: {name:?} has more flags than flagstores");
+            for (store, id) in &stores.0 {
+                ensure!(known.contains(store), "flags_stored: {name:?} has no flagstore {store}");
+                let before = self.flag_of.insert(*id, self.flags.len() as u32);
+                ensure!(before.is_none(), "flags_stored: the flag {id} is stored a second time");
+                self.flags.push(Flag { round, team, cell });
+            }
+        }
+        Ok(())
+    }
+
+    /// The service of this name and the team's cell for it, which each `list` of a turn may name once.
+    fn cell(&mut self, round: u32, team: u32, name: &str, list: usize) -> Result<(u32, u32)> {
+        let service = self.services.index(name)?;
+        let cell = *self.cell_of.entry((team, service)).or_insert_with(|| {
+            self.cells.push(Cell { team, seen: [NEVER; 2] });
+            self.cells.len() as u32 - 1
+        });
+        let last = std::mem::replace(&mut self.cells[cell as usize].seen[list], round);
+        ensure!(last != round, "the service {name:?} is listed twice");
+        Ok((service, cell))
+    }
+
+    fn captures(&self, nop: Option<u32>) -> Result<Part> {
+        // Team by team, so that a flag need only remember how many captors it had, and the last of them.
+        let mut captors = vec![(0, NEVER); self.flags.len()];
+        let (mut counted, mut refused, mut untimely) = (vec![Vec::new(); self.captured.len()], 0, 0);
+        for (team, rounds) in (0..).zip(&self.captured) {
+            for (round, id) in rounds.iter().flat_map(|(round, ids)| ids.iter().map(move |id| (round, id))) {
+                let Some(&index) = self.flag_of.get(id) else {
+                    let name = &self.log.teams[team as usize].0;
+                    bail!("rounds[{round}][{name:?}]: flags_captured: the flag {id} was never stored");
+                };
+                let (flag, (count, last)) = (&self.flags[index as usize], &mut captors[index as usize]);
+                if flag.team == team || *last == team || nop == Some(team) || nop == Some(flag.team) {
+                    refused += 1;
+                    continue;
+                }
+                let timely = round.checked_sub(flag.round).is_some_and(|age| age < self.log.config.flag_validity.get());
+                untimely += usize::from(!timely);
+                (*count, *last) = (*count + 1, team);
+                counted[team as usize].push(index);
+            }
+        }
+        let mut tallies = vec![Tally::default(); counted.len()];
+        for (tally, flags) in tallies.iter_mut().zip(counted) {
+            flags.into_iter().for_each(|flag| tally.capture(captors[flag as usize].0));
+        }
+        self.flags.iter().zip(captors).for_each(|(flag, (count, _))| tallies[flag.team as usize].lose(count));
+        let oddities = vec![
+            ("own, repeated or NOP captures, left out", refused),
+            ("captures outside `flag_validity`, counted because the game accepted them", untimely),
+        ];
+        Ok(Part { tallies, oddities })
+    }
+
+    fn checks(&self) -> Result<Part> {
+        let (rounds, states) = (self.statuses.len(), self.log.flag_states.as_ref());
+        let listed = states.map_or(rounds, Vec::len);
+        ensure!(listed == rounds, "flag_states: it has {listed} entries, but there are {rounds} rounds");
+        let (mut tallies, mut guessed) = (vec![Tally::default(); self.captured.len()], 0);
+        // For each cell, its flags that count if it is up, and those that count if it is recovering.
+        let mut active = vec![[0; 2]; self.cells.len()];
+        let mut retrieved_in = vec![NEVER; self.flags.len()];
+        for (round, statuses) in (0..).zip(&self.statuses) {
+            statuses.iter().for_each(|(cell, _)| active[*cell as usize] = [0; 2]);
+            let in_period = |flag: &Flag| round >= flag.round && round - flag.round < self.retention;
+            let mut count = |flag: &Flag, while_recovering: bool| {
+                let [up, recovering] = &mut active[flag.cell as usize];
+                (*up, *recovering) = (*up + 1, *recovering + u32::from(while_recovering));
+            };
+            if let Some(states) = states {
+                for (id, _) in states[round as usize].0.iter().filter(|(_, state)| *state == FlagState::Ok) {
+                    let Some(&index) = self.flag_of.get(id) else {
+                        bail!("flag_states[{round}]: the flag {id} was never stored");
+                    };
+                    let flag = &self.flags[index as usize];
+                    if in_period(flag) && std::mem::replace(&mut retrieved_in[index as usize], round) != round {
+                        count(flag, true);
+                    }
+                }
+            } else {
+                let so_far = &self.flags[..self.flags.partition_point(|flag| flag.round <= round)];
+                so_far
+                    .iter()
+                    .rev()
+                    .take_while(|flag| in_period(flag))
+                    .for_each(|flag| count(flag, flag.round == round));
+                guessed += statuses.iter().filter(|(_, status)| *status == Status::Recovering).count();
+            }
+            for &(cell, status) in statuses {
+                let active = active[cell as usize][usize::from(status == Status::Recovering)];
+                tallies[self.cells[cell as usize].team as usize].check(status, active);
+            }
+        }
+        let oddities =
+            vec![("RECOVERING states without `flag_states`, credited with that round's flags only", guessed)];
+        Ok(Part { tallies, oddities })
+    }
+}

@@ -1,0 +1,28 @@
+//! Whether an organizer's order makes sense as the game stands.
+
+use anyhow::{Result, bail, ensure};
+
+use crate::standings::game::{Order, Phase};
+use crate::store::game::Overview;
+
+pub fn vet(game: &Overview, order: Order) -> Result<Order> {
+    let begun = |round: u32| match (game.rounds.get(round as usize), game.rounds.last()) {
+        (Some(round), _) => Ok(round),
+        (None, Some(last)) => bail!("there is no round {round}: the rounds so far are 0 to {}", last.number),
+        (None, None) => bail!("there is no round {round}: the game has not started"),
+    };
+    match order {
+        Order::Start | Order::Pause | Order::End if game.phase == Phase::Over => bail!("the game is over"),
+        Order::End => ensure!(!game.rounds.is_empty(), "the game has not started"),
+        Order::Freeze => ensure!(game.frozen_at().is_none(), "the scoreboard is frozen already"),
+        Order::Unfreeze => ensure!(game.frozen_at().is_some(), "the scoreboard is not frozen"),
+        Order::Void { round } => _ = begun(round)?,
+        Order::Restore { round } => ensure!(game.orders.void.contains(&round), "round {round} is not void"),
+        Order::Override { round, .. } => {
+            ensure!(begun(round)?.checked_at.is_some(), "round {round} has no results: it was not finished");
+            ensure!(!game.orders.void.contains(&round), "round {round} is void: restore it first");
+        }
+        Order::Start | Order::Pause => {}
+    }
+    Ok(order)
+}

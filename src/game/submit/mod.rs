@@ -1,0 +1,7 @@
+//! Flag submission over TCP.
+
+mod doorway;
+mod protocol;
+mod server;
+
+pub use server::Submissions;

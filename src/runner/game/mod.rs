@@ -1,0 +1,13 @@
+//! The checkers of an attack/defense game, and the threads that they run on.
+
+mod checker;
+mod crew;
+mod enochecker;
+mod scripted;
+mod visit;
+
+pub use checker::{Answer, Checker, Fault, Site, Stored, Task, Tasks};
+pub use crew::Crew;
+pub use enochecker::Enochecker;
+pub use scripted::{Observer, Scripted};
+pub use visit::{Kept, Report, Visit};

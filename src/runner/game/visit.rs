@@ -1,0 +1,177 @@
+//! One round's checks of one service of one team: put the new flags, use the service, fetch every flag that is due.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use regex::Regex;
+use serde_json::Value as Json;
+
+use super::{Checker, Fault, Site, Stored, Task, Tasks};
+use crate::standings::game::{Flags, Measured, Outcome, Status};
+
+const MAX_MESSAGE: usize = 200;
+const MAX_DETAIL: usize = 1000;
+const MAX_PUBLIC_ID: usize = 512;
+const MAX_STATE: usize = 16 << 10;
+
+/// A flag of an earlier round, with what its `put` returned.
+#[derive(Clone, Debug)]
+pub struct Kept {
+    pub round: u32,
+    pub store: u8,
+    pub flag: String,
+    pub state: Json,
+}
+
+pub struct Visit {
+    pub site: Site,
+    pub round: u32,
+    /// This round's flag for each flagstore.
+    pub flags: Vec<String>,
+    /// Newest first.
+    pub earlier: Vec<Kept>,
+    /// Matches any flag of the game.
+    pub flag_pattern: Regex,
+}
+
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub outcome: Outcome,
+    pub stores: Vec<Flags>,
+    pub deployed: Vec<(u8, Stored)>,
+    /// Of the fault that decided the outcome, or else of the first earlier flag that is missing.
+    pub message: String,
+    pub detail: String,
+    /// Whether it ran out of time after waiting long for a core, which is no fault of the team's.
+    pub starved: bool,
+}
+
+impl Report {
+    pub fn status(&self) -> Status {
+        Measured { team: 0, service: 0, outcome: self.outcome, stores: self.stores.clone() }.status()
+    }
+}
+
+impl Visit {
+    pub fn run(&self, checker: &dyn Checker, deadline: Instant) -> Report {
+        let (mut report, started, queued) = (self.blank(), Instant::now(), time_queued());
+        let run = AssertUnwindSafe(|| self.perform(&checker.open(&self.site, self.round, deadline)?, &mut report));
+        if let Err(fault) = catch_unwind(run).unwrap_or_else(|_| Err(Fault::error("the checker panicked"))) {
+            report.outcome = fault.outcome;
+            self.explain(&mut report, &fault);
+        }
+        if report.status() != Status::Up && Instant::now() >= deadline {
+            report.starved = time_queued().zip(queued).is_some_and(|(now, then)| now - then > started.elapsed() / 4);
+        }
+        report
+    }
+
+    /// The report of a visit that was not made, or that never came back.
+    pub fn failed(&self, fault: &Fault) -> Report {
+        let mut report = Report { outcome: fault.outcome, ..self.blank() };
+        self.explain(&mut report, fault);
+        report
+    }
+
+    fn blank(&self) -> Report {
+        let mut stores = vec![Flags::default(); self.flags.len()];
+        self.earlier.iter().for_each(|kept| stores[usize::from(kept.store)].deployed |= 1 << (self.round - kept.round));
+        Report {
+            outcome: Outcome::Ok,
+            stores,
+            deployed: Vec::new(),
+            message: String::new(),
+            detail: String::new(),
+            starved: false,
+        }
+    }
+
+    fn perform(&self, run: &Tasks, report: &mut Report) -> Result<(), Fault> {
+        let puts = (0..).zip(&self.flags).map(|(store, flag)| Task::Put { store, flag });
+        let tasks: Vec<_> = puts.chain([Task::Check]).collect();
+        let mut faults = Vec::new();
+        for (task, answer) in tasks.iter().zip(run(&tasks)) {
+            match (task, answer.and_then(|stored| self.vet(stored))) {
+                (&Task::Put { store, .. }, Ok(stored)) => {
+                    report.stores[usize::from(store)].deployed |= 1;
+                    report.deployed.push((store, stored));
+                }
+                (_, answer) => faults.extend(answer.err().map(|fault| self.name(task, fault))),
+            }
+        }
+        worst(faults)?;
+
+        let new = report.deployed.iter().zip(&self.flags).map(|((store, stored), flag)| Task::Get {
+            store: *store,
+            flag,
+            round: self.round,
+            state: &stored.state,
+        });
+        worst(self.fetch(run, &new.collect::<Vec<_>>(), &mut report.stores))?;
+
+        let old =
+            self.earlier.iter().map(|k| Task::Get { store: k.store, flag: &k.flag, round: k.round, state: &k.state });
+        match worst(self.fetch(run, &old.collect::<Vec<_>>(), &mut report.stores)) {
+            Err(fault) if fault.outcome != Outcome::Error => self.explain(report, &fault),
+            result => result?,
+        }
+        Ok(())
+    }
+
+    fn fetch(&self, run: &Tasks, tasks: &[Task], stores: &mut [Flags]) -> Vec<Fault> {
+        let mut faults = Vec::new();
+        for (task, answer) in tasks.iter().zip(run(tasks)) {
+            match (task, answer) {
+                (&Task::Get { store, round, .. }, Ok(_)) => {
+                    stores[usize::from(store)].retrieved |= 1 << (self.round - round)
+                }
+                (_, answer) => faults.extend(answer.err().map(|fault| self.name(task, fault))),
+            }
+        }
+        faults
+    }
+
+    /// A service may have had a hand in what `put` returns, so a fault in it is the service's.
+    fn vet(&self, stored: Stored) -> Result<Stored, Fault> {
+        let id = stored.public_id.as_deref().unwrap_or_default();
+        let detail = if id.len() > MAX_PUBLIC_ID {
+            format!("the flag id is longer than {MAX_PUBLIC_ID} bytes")
+        } else if self.flag_pattern.is_match(id) {
+            "the flag id holds a flag".to_owned()
+        } else if stored.state.to_string().len() > MAX_STATE {
+            format!("`put` returned more than {} KiB", MAX_STATE >> 10)
+        } else {
+            return Ok(stored);
+        };
+        Err(Fault { outcome: Outcome::Mumble, message: "an unusable answer".to_owned(), detail })
+    }
+
+    fn name(&self, task: &Task, fault: Fault) -> Fault {
+        let step = match *task {
+            Task::Check => "check".to_owned(),
+            Task::Put { store, .. } => format!("put, flagstore {store}"),
+            Task::Get { store, round, .. } => format!("get, flagstore {store}, round {round}"),
+        };
+        Fault { message: format!("{step}: {}", fault.message), detail: format!("{step}: {}", fault.detail), ..fault }
+    }
+
+    fn explain(&self, report: &mut Report, fault: &Fault) {
+        report.message = one_line(&self.flag_pattern.replace_all(&fault.message, "[flag]"), MAX_MESSAGE);
+        report.detail = one_line(&fault.detail, MAX_DETAIL);
+    }
+}
+
+/// A checker's error, since an organizer must see it; or else the first fault.
+fn worst(faults: Vec<Fault>) -> Result<(), Fault> {
+    faults.into_iter().min_by_key(|fault| fault.outcome != Outcome::Error).map_or(Ok(()), Err)
+}
+
+/// How long this thread has been ready to run without getting a core, where the system says.
+fn time_queued() -> Option<Duration> {
+    let statistics = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
+    statistics.split(' ').nth(1)?.parse().ok().map(Duration::from_nanos)
+}
+
+fn one_line(text: &str, limit: usize) -> String {
+    text.chars().take(limit).map(|c| if c.is_control() { ' ' } else { c }).collect()
+}

@@ -1,0 +1,7 @@
+//! The public side of an attack/defense game. It only reads the database, and never asks it for a flag's text, a
+//! checker's state or private detail.
+
+mod routes;
+mod views;
+
+pub use routes::Scoreboard;

@@ -1,0 +1,61 @@
+//! Adds up the rounds of a game. A capture belongs to the round in which its flag was deployed.
+
+use std::collections::{BTreeMap, HashMap};
+
+use foldhash::fast::RandomState;
+
+use super::{FlagId, Measured, Millis, Points, Roster, Rulings, Tally};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Capture {
+    pub flag: FlagId,
+    pub attacker: u16,
+    /// The round in which it was submitted.
+    pub submitted: u32,
+    pub at: Millis,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Ledger {
+    /// By `Roster::cell`.
+    pub tallies: Vec<Tally>,
+    /// By service and flagstore.
+    pub first_bloods: BTreeMap<(u8, u8), Capture>,
+}
+
+impl Ledger {
+    pub fn new(roster: &Roster) -> Self {
+        Self { tallies: vec![Tally::default(); roster.cells()], first_bloods: BTreeMap::new() }
+    }
+
+    pub fn add_results(&mut self, roster: &Roster, rulings: &Rulings, round: u32, results: &[Measured]) {
+        for measured in results.iter().filter(|_| !rulings.lapsed.contains(&round)) {
+            let ruling = rulings.rule(round, measured);
+            self.tallies[roster.cell(measured.team, measured.service)].check(ruling.status, ruling.active());
+        }
+    }
+
+    /// Every capture of one round's flags.
+    pub fn add_captures(&mut self, roster: &Roster, captures: &[Capture]) {
+        let mut captors: HashMap<FlagId, u32, RandomState> = HashMap::default();
+        for capture in captures {
+            *captors.entry(capture.flag).or_default() += 1;
+        }
+        for (flag, &count) in &captors {
+            self.tallies[roster.cell(flag.team, flag.service)].lose(count);
+        }
+        for capture @ Capture { flag, attacker, at, .. } in captures {
+            self.tallies[roster.cell(*attacker, flag.service)].capture(captors[flag]);
+            let first = self.first_bloods.entry((flag.service, flag.store)).or_insert(*capture);
+            if *at < first.at {
+                *first = *capture;
+            }
+        }
+    }
+
+    /// Each team's points over all services.
+    pub fn points(&self, roster: &Roster) -> Vec<Points> {
+        let teams = self.tallies.chunks(roster.services.len());
+        teams.map(|services| services.iter().sum::<Tally>().points(roster.rules())).collect()
+    }
+}

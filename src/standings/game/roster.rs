@@ -1,0 +1,123 @@
+//! What everyone may know about a game, and how a flag is numbered.
+
+use std::net::IpAddr;
+
+use serde::{Deserialize, Serialize};
+
+use super::Rules;
+
+/// Milliseconds: a length of time, or a moment counted from 1970.
+pub type Millis = i64;
+
+/// Everywhere else, a team or service is its index here.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Roster {
+    pub name: String,
+    pub retention: u32,
+    pub rounds: Option<u32>,
+    pub start: Option<Millis>,
+    pub freeze_round: Option<u32>,
+    pub flag_prefix: String,
+    pub teams: Vec<Team>,
+    pub services: Vec<Service>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Team {
+    pub id: u32,
+    pub name: String,
+    pub address: IpAddr,
+    pub nop: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Service {
+    pub name: String,
+    pub flagstores: u8,
+}
+
+impl Roster {
+    pub fn rules(&self) -> Rules {
+        Rules { teams: self.teams.len(), retention: self.retention }
+    }
+
+    /// The first round whose flags are still valid in `round`.
+    pub fn oldest_valid(&self, round: u32) -> u32 {
+        (round + 1).saturating_sub(self.retention)
+    }
+
+    pub fn flag_regex(&self) -> String {
+        format!("{}[A-Za-z0-9_-]{{32}}", self.flag_prefix)
+    }
+
+    /// Where a team's service stands in a list of all of them.
+    pub fn cell(&self, team: u16, service: u8) -> usize {
+        usize::from(team) * self.services.len() + usize::from(service)
+    }
+
+    /// The team and service of a cell.
+    pub fn at_cell(&self, cell: usize) -> (u16, u8) {
+        ((cell / self.services.len()) as u16, (cell % self.services.len()) as u8)
+    }
+
+    /// By name, in any letter case, or else by id.
+    pub fn team_named(&self, name: &str) -> Result<u16, String> {
+        let by_name = self.teams.iter().position(|team| team.name.to_lowercase() == name.to_lowercase());
+        let by_id = self.teams.iter().position(|team| team.id.to_string() == name);
+        match (by_name, by_id) {
+            (Some(one), Some(other)) if one != other => Err(format!(
+                "{name:?} is the name of team {} and the id of {:?}: use one of those",
+                self.teams[one].id, self.teams[other].name
+            )),
+            _ => {
+                by_name.or(by_id).map(|team| team as u16).ok_or_else(|| format!("no team has the name or id {name:?}"))
+            }
+        }
+    }
+
+    pub fn service_named(&self, name: &str) -> Result<u8, String> {
+        let names: Vec<_> = self.services.iter().map(|service| &*service.name).collect();
+        let found = names.iter().position(|known| known.eq_ignore_ascii_case(name));
+        found
+            .map(|service| service as u8)
+            .ok_or_else(|| format!("no service is called {name:?}, only {}", names.join(", ")))
+    }
+
+    pub fn cells(&self) -> usize {
+        self.teams.len() * self.services.len()
+    }
+
+    pub fn holds(&self, flag: FlagId) -> bool {
+        let service = self.services.get(usize::from(flag.service));
+        usize::from(flag.team) < self.teams.len() && service.is_some_and(|service| flag.store < service.flagstores)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FlagId {
+    pub round: u32,
+    pub team: u16,
+    pub service: u8,
+    pub store: u8,
+}
+
+impl FlagId {
+    /// The number by which the database and the game log know the flag. Numbers sort by round.
+    pub fn number(self) -> i64 {
+        Self::first_of(self.round) | i64::from(self.team) << 16 | i64::from(self.service) << 8 | i64::from(self.store)
+    }
+
+    pub fn from_number(number: i64) -> Self {
+        Self {
+            round: (number >> 32) as u32,
+            team: (number >> 16) as u16,
+            service: (number >> 8) as u8,
+            store: number as u8,
+        }
+    }
+
+    /// The lowest number that a flag of this round can have.
+    pub fn first_of(round: u32) -> i64 {
+        i64::from(round) << 32
+    }
+}

@@ -1,0 +1,85 @@
+//! Game files that are wrong, and ones that are merely saved differently.
+
+use ctfscore::game::Game;
+
+use crate::support::game::{project, service, teams};
+
+#[test]
+fn each_mistake_is_named_with_its_line() {
+    let tables = service("notes", 1) + &*teams(2);
+    let top = [
+        ("round_second = 60", "did you mean `round_seconds`?"),
+        ("retention = 4", "flags would expire in under five minutes"),
+        ("retention = 65", "from 1 to 64"),
+        ("hold_seconds = 4.9", "the hold is shorter than 5 seconds"),
+        ("round_seconds = 5", "the hold leaves no time for checks"),
+        ("round_seconds = \"1m\"", "bad `round_seconds`"),
+        ("round_seconds = nan", "bad `round_seconds`"),
+        ("start = 2030-05-04T10:00:00", "a time with its offset"),
+        ("end = 2030-05-04T10:00:30Z\nstart = 2030-05-04T10:00:00Z", "no round fits"),
+        ("freeze_round = 10\nrounds = 10", "from 0 to 9"),
+        ("flag_prefix = \"CTF{\"", "letters, digits and underscores"),
+        ("rounds = ", "not valid TOML"),
+    ];
+    for (settings, message) in top {
+        project(settings, &tables).run(&["game", "check"]).exits(2).says("game.toml:3:").says(message);
+    }
+    let changes = [
+        ("port = 9", "port = 0", 7, "bad `port`"),
+        ("port = 9", "timeout_seconds = 55\nport = 9", 7, "from 0.01 to 54"),
+        ("flagstores = 1", "flagstores = 17", 8, "from 1 to 16"),
+        ("notes.rhai", "note.rhai", 6, "`note.rhai` is missing"),
+        ("checker = \"notes.rhai\"", "enochecker = \"checker:8000\"", 6, "is not a URL"),
+        ("port = 9", "port = 9\nenochecker = \"http://127.0.0.1:9\"", 6, "exactly one kind of checker"),
+        ("id = 2", "id = 1", 16, "another team has this id"),
+        ("Team 1", "TEAM 0", 17, "another team has this name"),
+        ("127.0.1.2", "127.0.1.1", 18, "another team has this address"),
+        ("127.0.1.2", "team1.example", 18, "the IP address"),
+        ("127.0.2.2", "127.0.2.0/24", 19, "this overlaps 127.0.2.1/32, of team 1"),
+        ("127.0.2.2", "127.0.2.0/33", 19, "is not a network"),
+        ("nop = false", "token = \"short\"", 20, "16 to 128"),
+        ("nop = false", "ports = { note = 1 }", 20, "no service `note`"),
+    ];
+    for (from, to, line, message) in changes {
+        let ran = project("", &tables.replace(from, to)).run(&["game", "check"]);
+        ran.exits(2).says(&format!("game.toml:{line}:")).says(message);
+    }
+}
+
+#[test]
+fn a_bad_file_reports_everything_at_once_and_creates_no_database() {
+    let project = project("retention = 1\nhold_seconds = 0", "");
+    project.run(&["game", "run"]).exits(2).says("`team` is missing").says("`service` is missing").says("4 problems");
+    assert!(!project.path("game.db").exists());
+    project.run(&["game", "pause"]).exits(2).says("there is no database at game.db");
+}
+
+#[test]
+fn a_rehearsal_may_be_short_and_the_default_retention_is_five_minutes() {
+    let retention = |settings: &str| {
+        let project = project(settings, &(service("notes", 1) + &*teams(1)));
+        project.write("game.toml", format!("\u{feff}{}", project.read("game.toml").replace('\n', "\r\n")));
+        Game::load(&project.path("game.toml")).unwrap().roster.retention
+    };
+    assert_eq!(["", "round_seconds = 120", "round_seconds = 299.5"].map(retention), [5, 3, 2]);
+    assert_eq!(retention("rehearsal = true\nround_seconds = 1\nhold_seconds = 0\nretention = 1"), 1);
+}
+
+#[test]
+fn a_game_whose_end_has_passed_does_not_begin() {
+    project("end = 2020-01-01T00:00:00Z", &(service("notes", 1) + &*teams(1)))
+        .run(&["game", "run"])
+        .exits(2)
+        .says("`end` has passed");
+}
+
+#[test]
+fn the_manual_s_game_file_and_checker_load() {
+    let block = |page: &'static str, kind: &str| {
+        page.split(&format!("```{kind}\n")).nth(1).unwrap().split("```").next().unwrap()
+    };
+    let project = project("", "");
+    project.write("game.toml", block(include_str!("../../../docs/game-file.md"), "toml"));
+    project.write("notes.rhai", block(include_str!("../../../docs/game-checkers.md"), "rhai"));
+    project.run(&["sweep", "--game", "game.toml", "--target", "notes"]).exits(0);
+}

@@ -1,0 +1,171 @@
+//! The submission port of a running game.
+
+use std::collections::HashSet;
+use std::io::Write;
+use std::thread;
+
+use ctfscore::game::Mint;
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+
+use crate::support::game::{Running, flag, project, service, stand_still, teams};
+use crate::support::project::Project;
+
+const TOKEN: &str = "a-token-of-team-four";
+const STRANGER: u8 = 200;
+
+/// In round 6, with one team that is known by its token.
+fn game() -> (Project, Mint, Running) {
+    let fourth = format!("[[team]]\nid = 5\nname = \"Four\"\naddress = \"127.0.1.5\"\ntoken = \"{TOKEN}\"");
+    let project = project("", &(service("notes", 2) + &*teams(4) + &*fourth));
+    let mint = stand_still(&project, 6);
+    let running = Running::start(&project, &[]);
+    (project, mint, running)
+}
+
+#[test]
+fn each_flag_gets_its_answer_in_order() {
+    let (_project, mint, game) = game();
+    let text = |round, team, store| mint.text(flag(round, team, store));
+    let cases = [
+        (text(6, 2, 0), "OK"),
+        (text(6, 2, 0), "DUP"),
+        (text(2, 2, 1), "OK"),
+        (text(1, 2, 1), "OLD"),
+        (text(6, 1, 0), "OWN"),
+        (text(6, 0, 0), "INV"),
+        (text(6, 2, 2), "INV"),
+        (text(6, 99, 0), "INV"),
+        (text(7, 2, 0), "ERR"),
+        (Mint::new("FLAG_", &[0; 32]).text(flag(6, 3, 0)), "INV"),
+        (text(6, 3, 0), "OK"),
+    ];
+    // With Windows line ends, blank lines, and no end to the last line.
+    let replies = game.client(1).finish(cases.clone().map(|(flag, _)| flag).join(" \r\n\r\n").as_bytes());
+    let replies: Vec<_> = replies.lines().map(|line| line.split(' ').take(2).collect::<Vec<_>>().join(" ")).collect();
+    assert_eq!(replies, cases.map(|(flag, code)| format!("{flag} {code}")));
+    assert_eq!(game.client(3).ask(&text(6, 2, 0)), "OK");
+    assert_eq!(game.client(0).ask(&text(6, 2, 0)), "ERR");
+}
+
+#[test]
+fn a_token_names_the_team_and_is_never_echoed() {
+    let (_project, mint, game) = game();
+    let (own, other) = (mint.text(flag(6, 4, 0)), mint.text(flag(6, 1, 0)));
+    for from in [STRANGER, 1] {
+        let replies = game.client(from).finish(format!("TOKEN {TOKEN}\n{own}\n").as_bytes());
+        assert_eq!(replies, format!("TOKEN OK Four\n{own} OWN this is your own flag\n"));
+        let replies = game.client(from).finish(format!("TOKEN {TOKEN}x\n{other}\n").as_bytes());
+        assert_eq!(replies, "TOKEN ERR no team has this token\n");
+    }
+    assert!(
+        game.client(STRANGER)
+            .finish(format!("{other}\n{other}\n").as_bytes())
+            .ends_with("ERR send `TOKEN <your token>` first\n")
+    );
+}
+
+#[test]
+fn a_stranger_is_turned_away_and_so_is_a_second_server() {
+    let project = project("", &(service("notes", 1) + &*teams(2)));
+    let mut game = Running::start(&project, &[]);
+    assert_eq!(game.connect(STRANGER).line().unwrap(), "ERR 127.0.2.201 is in no team's network");
+    game.wait_for("Waiting for `ctfscore game start`");
+    project.run(&["game", "run"]).exits(2).says("another `game run` is playing");
+}
+
+#[test]
+fn garbage_and_endless_lines_are_answered_and_cut_off() {
+    let (_project, mint, game) = game();
+    let replies = game.client(1).finish(b"x OK\n\xff\x00\x1b[2J\n");
+    assert_eq!(replies, "x?OK INV not a flag of this game\n???[2J INV not a flag of this game\n");
+
+    let mut endless = game.client(1);
+    let mut stream = endless.stream().try_clone().unwrap();
+    let sender = thread::spawn(move || {
+        std::iter::repeat(()).take_while(|()| stream.write_all(&[b'A'; 1 << 16]).is_ok()).count()
+    });
+    assert_eq!(endless.line().unwrap(), format!("{} INV the line is too long", "A".repeat(256)));
+    assert!(sender.join().unwrap() < 1000, "the server stopped listening");
+    assert_eq!(game.client(1).ask(&mint.text(flag(6, 2, 0))), "OK");
+}
+
+#[test]
+fn floods_and_idle_connections_starve_no_other_team() {
+    let (_project, mint, game) = game();
+    let flooders: Vec<_> = (0..16).map(|_| game.client(1)).collect();
+    assert_eq!(game.connect(1).line().unwrap(), "ERR your team has 16 connections open already");
+    // Repeats, which reach the database, from clients that never read. Each goes on until the server stops taking it.
+    let flood = format!("{}\n", mint.text(flag(6, 3, 0))).repeat(2000);
+    for flooder in &flooders {
+        flooder.stream().set_nonblocking(true).unwrap();
+        while flooder.stream().write(flood.as_bytes()).is_ok() {}
+    }
+    let mut idlers: Vec<_> = (0..300).map(|_| game.client(STRANGER)).collect();
+    assert_eq!(idlers[0].line(), None, "the oldest stranger made room");
+
+    assert_eq!(game.client(2).ask(&mint.text(flag(6, 3, 0))), "OK");
+    let mut behind_the_same_address = game.client(STRANGER);
+    assert_eq!(
+        [format!("TOKEN {TOKEN}"), mint.text(flag(6, 3, 0))].map(|line| behind_the_same_address.ask(&line)),
+        ["OK"; 2]
+    );
+}
+
+#[test]
+fn fifty_kills_lose_no_acknowledged_flag_and_count_none_twice() {
+    let services: String = (0..4).map(|n| service(&format!("s{n}"), 16)).collect();
+    let project = project("", &(services + &*teams(60)));
+    let (mint, mut rng) = (stand_still(&project, 4), StdRng::seed_from_u64(1));
+    let (mut acknowledged, mut cut_short) = (HashSet::new(), 0);
+    for kill in 0..50 {
+        let mut game = Running::start(&project, &[]);
+        // Each victim is attacked in two lives of the server, so half of what is sent has been sent before.
+        let slots = (0..2).flat_map(|victim| (0..320).map(move |slot| (5 + kill + victim, slot)));
+        let flags = slots.map(|(team, n)| ctfscore::standings::game::FlagId {
+            service: (n / 16 % 4) as u8,
+            ..flag(n / 64, team, n as u8 % 16)
+        });
+        let lines: Vec<_> = flags.map(|flag| format!("{}\n", mint.text(flag))).collect();
+        let mut clients = [1, 2].map(|team| (team, game.client(team)));
+        let mut replies = Vec::new();
+        thread::scope(|scope| {
+            for (_, client) in &clients {
+                let (mut stream, lines) = (client.stream().try_clone().unwrap(), &lines);
+                stream.set_nodelay(true).unwrap();
+                scope.spawn(move || lines.iter().rev().try_for_each(|line| stream.write_all(line.as_bytes())));
+            }
+            replies.extend((0..rng.random_range(1..200)).map(|_| (1, clients[0].1.line().unwrap())));
+            game.child.kill().unwrap();
+        });
+        for (team, client) in &mut clients {
+            replies.extend(std::iter::from_fn(|| client.line()).map(|line| (*team, line)));
+        }
+        cut_short += usize::from(replies.len() < 2 * lines.len());
+        for (team, reply) in replies {
+            match reply.split(' ').collect::<Vec<_>>()[..] {
+                [text, "OK"] => assert!(acknowledged.insert((team, mint.verify(text.as_bytes()).unwrap().number()))),
+                [_, code, ..] => assert_eq!(code, "DUP"),
+                _ => panic!("{reply}"),
+            }
+        }
+    }
+    project.run(&["game", "export", "log.json"]).exits(0);
+    let (log, mut stored) = (project.json("log.json"), HashSet::new());
+    for team in [1, 2] {
+        let captured = log["rounds"][4][format!("Team {team}")]["flags_captured"].as_array().unwrap();
+        captured.iter().for_each(|id| assert!(stored.insert((team, id.as_i64().unwrap())), "{id} counts twice"));
+    }
+    println!("{} acknowledged, {} stored, {cut_short} kills with flags in flight", acknowledged.len(), stored.len());
+    assert!(acknowledged.is_subset(&stored) && acknowledged.len() >= 50 && cut_short > 0);
+}
+
+#[test]
+fn a_flag_that_cannot_be_stored_is_not_acknowledged() {
+    let (project, mint, game) = game();
+    let mut client = game.client(1);
+    std::fs::rename(project.path("game.db"), project.path("moved.db")).unwrap();
+    assert_eq!(client.ask(&mint.text(flag(6, 2, 0))), "ERR");
+    std::fs::rename(project.path("moved.db"), project.path("game.db")).unwrap();
+    assert_eq!(client.ask(&mint.text(flag(6, 2, 0))), "OK");
+}

@@ -1,0 +1,141 @@
+//! Game files, a running `game run`, and a client for its submission port.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::{IpAddr, Shutdown, SocketAddr, TcpStream};
+use std::process::{Child, ChildStderr, Command, Stdio};
+use std::time::Duration;
+
+use ctfscore::game::{Game, Mint, Session};
+use ctfscore::standings::Time;
+use ctfscore::standings::game::FlagId;
+use ctfscore::store::game::Write as Record;
+use socket2::{Domain, Socket, Type};
+
+use super::project::Project;
+
+pub const NOTES: &str = include_str!("../../examples/game/notes.rhai");
+pub const LOCKER: &str = include_str!("../../examples/game/locker.rhai");
+
+/// Team 0 is the NOP team. Team `n` runs its services at 127.0.1.`n + 1`, and submits from 127.0.2.`n + 1`.
+pub fn teams(count: u8) -> String {
+    let team = |n: u8| {
+        let (id, nop) = (n + 1, n == 0);
+        format!(
+            "[[team]]\nid = {id}\nname = \"Team {n}\"\naddress = \"127.0.1.{id}\"\nnetwork = \"127.0.2.{id}\"\nnop = {nop}\n"
+        )
+    };
+    (0..count).map(team).collect()
+}
+
+pub fn service(name: &str, flagstores: u8) -> String {
+    format!("[[service]]\nname = \"{name}\"\nchecker = \"notes.rhai\"\nport = 9\nflagstores = {flagstores}\n")
+}
+
+/// `game.toml`, beside the example's checkers.
+pub fn project(settings: &str, tables: &str) -> Project {
+    let project = Project::new();
+    project.write("game.toml", format!("name = \"Test\"\nsubmit = \"127.0.0.1:0\"\n{settings}\n{tables}"));
+    project.write("notes.rhai", NOTES).write("locker.rhai", LOCKER);
+    project
+}
+
+pub fn session(project: &Project) -> Session {
+    Session::open(Game::load(&project.path("game.toml")).unwrap(), &project.path("game.db")).unwrap()
+}
+
+/// Leaves the game in a round that lasts an hour and that an earlier server began, so that `game run` only takes flags.
+pub fn stand_still(project: &Project, round: u32) -> Mint {
+    let (session, now) = (session(project), Time::now().0);
+    let begin = |round| session.writer.submit(Record::Begin { round, starts_at: now, ends_at: now + 3_600_000 });
+    (0..=round).map(begin).collect::<Vec<_>>().into_iter().for_each(|write| drop(write.wait().unwrap()));
+    session.mint.clone()
+}
+
+pub fn flag(round: u32, team: u16, store: u8) -> FlagId {
+    FlagId { round, team, service: 0, store }
+}
+
+/// Killed when dropped.
+pub struct Running {
+    pub port: SocketAddr,
+    pub child: Child,
+    log: BufReader<ChildStderr>,
+}
+
+impl Running {
+    pub fn start(project: &Project, args: &[&str]) -> Self {
+        Self::from(project.command(&["game", "run"]).args(args))
+    }
+
+    pub fn from(command: &mut Command) -> Self {
+        let mut child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let log = BufReader::new(child.stderr.take().unwrap());
+        let mut running = Self { port: ([0, 0, 0, 0], 0).into(), child, log };
+        running.port = running.wait_for("Flags go to").split_whitespace().next_back().unwrap().parse().unwrap();
+        running
+    }
+
+    /// The log up to the next line that holds `text`.
+    #[track_caller]
+    pub fn wait_for(&mut self, text: &str) -> String {
+        let mut said = String::new();
+        while !said.contains(text) {
+            assert!(self.log.read_line(&mut said).unwrap() > 0, "it ended without saying {text:?}:\n{said}");
+        }
+        said
+    }
+
+    /// From an address of team `n`, or of no team when there are fewer.
+    pub fn connect(&self, team: u8) -> Client {
+        let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
+        socket.bind(&SocketAddr::new(IpAddr::from([127, 0, 2, team + 1]), 0).into()).unwrap();
+        socket.connect(&self.port.into()).unwrap();
+        socket.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        Client(BufReader::new(socket.into()))
+    }
+
+    /// Past the banner.
+    pub fn client(&self, team: u8) -> Client {
+        let mut client = self.connect(team);
+        while !client.line().expect("the banner ends with an empty line").is_empty() {}
+        client
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+pub struct Client(pub BufReader<TcpStream>);
+
+impl Client {
+    pub fn stream(&self) -> &TcpStream {
+        self.0.get_ref()
+    }
+
+    /// `None` once the connection has ended, also in the middle of a line.
+    pub fn line(&mut self) -> Option<String> {
+        let mut line = String::new();
+        self.0.read_line(&mut line).ok()?;
+        line.strip_suffix('\n').map(str::to_owned)
+    }
+
+    /// The code of the reply to one line.
+    #[track_caller]
+    pub fn ask(&mut self, line: &str) -> String {
+        self.stream().write_all(format!("{line}\n").as_bytes()).unwrap();
+        self.line().expect("a reply").split(' ').nth(1).unwrap().to_owned()
+    }
+
+    /// Sends this, and reads until the server hangs up.
+    pub fn finish(mut self, bytes: &[u8]) -> String {
+        self.stream().write_all(bytes).unwrap();
+        self.stream().shutdown(Shutdown::Write).unwrap();
+        let mut replies = String::new();
+        self.0.read_to_string(&mut replies).unwrap();
+        replies
+    }
+}
