@@ -111,6 +111,7 @@ impl Args {
             target: &suite.target.name,
             seed,
             aborted: verified.aborted.is_some(),
+            reason: verified.aborted.as_ref().map(Abort::detail),
             results: verified.rows.iter().map(|row| RowJson::new(suite.target, row)).collect(),
         })?;
         let scope = self.scope(suite.target, &verified.rows);

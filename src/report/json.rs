@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::rubric::{Challenge, Id, Target};
-use crate::runner::{Job, Run, Seed};
+use crate::runner::{Abort, Job, Run, Seed};
 use crate::script::{Outcome, Verdict};
 
 #[derive(Serialize)]
@@ -11,6 +11,9 @@ pub struct RunJson<'a, R = ResultJson<'a>> {
     pub target: &'a Id,
     pub seed: Seed,
     pub aborted: bool,
+    /// Why it aborted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
     pub results: Vec<R>,
 }
 
@@ -18,7 +21,13 @@ impl<'a> RunJson<'a> {
     pub fn new(target: &'a Target, seed: Seed, jobs: &[Job], run: &Run) -> Self {
         let result = |(job, outcome): (&Job, _)| ResultJson::new(&target.challenges[job.challenge], outcome);
         let results = jobs.iter().zip(&run.outcomes).map(result).collect();
-        Self { target: &target.name, seed, aborted: run.aborted.is_some(), results }
+        Self {
+            target: &target.name,
+            seed,
+            aborted: run.aborted.is_some(),
+            reason: run.aborted.as_ref().map(Abort::detail),
+            results,
+        }
     }
 }
 

@@ -72,6 +72,16 @@ pub enum Abort {
     SetupFailed(Box<Outcome>),
 }
 
+impl Abort {
+    /// The message with what a contestant must not see.
+    pub fn detail(&self) -> String {
+        match self {
+            Self::SetupFailed(outcome) => format!("{self}: {}", outcome.detail()),
+            _ => self.to_string(),
+        }
+    }
+}
+
 enum Condition {
     NeedsSetup,
     Ready(Arc<Json>),

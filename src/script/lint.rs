@@ -1,9 +1,9 @@
-//! Finds at load time what Rhai would only find when the line runs: unknown functions and imports.
+//! Finds at load time what Rhai would only find when the line runs: unknown functions, constants and imports.
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-use rhai::{AST, ASTNode, Expr, FnAccess, FnCallExpr, Position, Stmt};
+use rhai::{AST, ASTFlags, ASTNode, Expr, FnAccess, FnCallExpr, Position, Stmt};
 
 use super::compile::Script;
 use super::sandbox;
@@ -58,12 +58,15 @@ pub fn imports(ast: &AST) -> Vec<Import> {
 }
 
 /// `module` gives the script behind an import's path, unless it failed to load.
-pub fn unknown_functions<'a>(
+pub fn unknown_names<'a>(
     script: &'a Script,
     imports: &[Import],
     module: impl Fn(&str) -> Option<&'a Script>,
 ) -> Vec<Problem> {
     let own = defined_in(&script.ast, true);
+    let helper = |alias: &str| {
+        imports.iter().rfind(|import| import.alias == alias).map(|import| import.path.as_deref().and_then(&module))
+    };
     let mut unknown = Vec::new();
     let mut map_keys = Vec::new();
     script.ast.walk(&mut |nodes: &[ASTNode]| {
@@ -74,6 +77,20 @@ pub fn unknown_functions<'a>(
                 map_keys.extend(map.0.iter().map(|(key, _)| key.name.clone()));
                 return true;
             }
+            Some(ASTNode::Expr(Expr::Variable(variable, _, at))) if !variable.2.is_empty() => {
+                let (namespace, name) = (variable.2.root(), variable.1.as_str());
+                let known = match helper(namespace) {
+                    Some(helper) => helper.map(|helper| variables(&helper.ast, ASTFlags::EXPORTED)),
+                    None if namespace == "global" => Some(variables(&script.ast, ASTFlags::CONSTANT)),
+                    None => Some(Vec::new()),
+                };
+                if known.is_some_and(|known| !known.contains(&name)) {
+                    let problem = script.site(*at).problem(format!("unknown variable `{namespace}::{name}`"));
+                    let hint = "`global::` has the file's own `const`s, and a module has those that it marks `export`";
+                    unknown.push((None, problem.hint(hint)));
+                }
+                return true;
+            }
             _ => return true,
         };
         let problem = if call.namespace.is_empty() {
@@ -82,8 +99,7 @@ pub fn unknown_functions<'a>(
                 return true;
             }
             check(script, call, at, &[(&own, 0), (&NATIVE[""], is_method.into())])
-        } else if let Some(import) = imports.iter().rfind(|import| import.alias == call.namespace.root()) {
-            let helper = import.path.as_deref().and_then(&module);
+        } else if let Some(helper) = helper(call.namespace.root()) {
             helper.and_then(|helper| check(script, call, at, &[(&defined_in(&helper.ast, false), 0)]))
         } else {
             NATIVE.get(call.namespace.root()).and_then(|native| check(script, call, at, &[(native, 0)]))
@@ -94,6 +110,18 @@ pub fn unknown_functions<'a>(
     // `object.name()` may call a closure that a map holds under that name.
     unknown.retain(|(method, _)| method.as_ref().is_none_or(|name| !map_keys.contains(name)));
     unknown.into_iter().map(|(_, problem)| problem).collect()
+}
+
+/// The top-level variables that are exported, or that are constant.
+fn variables(ast: &AST, kind: ASTFlags) -> Vec<&str> {
+    let named = ast.statements().iter().filter_map(|statement| match statement {
+        Stmt::Var(variable, flags, _) if flags.contains(kind) => Some(&variable.0),
+        Stmt::Export(names, _) if kind == ASTFlags::EXPORTED => {
+            Some(if names.1.is_empty() { &names.0 } else { &names.1 })
+        }
+        _ => None,
+    });
+    named.map(|variable| variable.name.as_str()).collect()
 }
 
 fn defined_in(ast: &AST, with_private: bool) -> Arities {

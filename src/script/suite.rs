@@ -58,9 +58,7 @@ impl<'a> Suite<'a> {
         let Loader { modules, mut problems, .. } = loader;
         let module = |path: &str| modules.get(module_name(path));
         problems.par_extend(
-            scripts
-                .par_iter()
-                .flat_map_iter(|(_, _, imports, script)| lint::unknown_functions(script, imports, module)),
+            scripts.par_iter().flat_map_iter(|(_, _, imports, script)| lint::unknown_names(script, imports, module)),
         );
 
         let mut suite = Self { target, checks: HashMap::new(), setup: None, modules: Arc::new(modules) };
@@ -146,7 +144,7 @@ impl<'a> Loader<'a> {
     pub fn link(&mut self, script: &Script) {
         let imports = lint::imports(&script.ast);
         self.load_imports(script, &imports);
-        self.problems.extend(lint::unknown_functions(script, &imports, |path| self.modules.get(module_name(path))));
+        self.problems.extend(lint::unknown_names(script, &imports, |path| self.modules.get(module_name(path))));
     }
 
     fn load_imports(&mut self, script: &Script, imports: &[Import]) {

@@ -62,6 +62,8 @@ fn a_script_is_linted_at_load() {
         (exploit("let secret = 1; print(secrte);"), "did you mean `secret`?"),
         (exploit(r#"if false { http::gte("/"); }"#), "unknown function `http::gte`"),
         (exploit(r#"http::get("/").jsno("/a");"#), "did you mean `json`?"),
+        (exploit(r#"import "std/jwt" as jwt; print(jwt::KEY);"#), "unknown variable `jwt::KEY`"),
+        (exploit("let path = 1; fn f() { global::path }"), "unknown variable `global::path`"),
         (exploit("assert_eq(1);"), "it takes 2 or 3"),
         (exploit(r#"htpp::get("/");"#), "did you mean `http`?"),
         (exploit(r#"import "std/jwt" as jwt; jwt::sing(#{}, "k");"#), "did you mean `sign`?"),

@@ -94,6 +94,7 @@ fn a_setup_that_fails_aborts_the_run() {
     project.write("rubric/app/setup.rhai", r#"assert_status(http::get("/seed"), 200, "the database is seeded");"#);
     project.against(&Mock::reflecting(), &["run"]).exits(3).says("setup.rhai:1").says("the database is seeded");
     assert_eq!(project.verdicts(), ["unmeasured"]);
+    assert!(project.json("out.json")["reason"].as_str().unwrap().contains("the database is seeded"));
 }
 
 #[test]
