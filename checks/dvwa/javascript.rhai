@@ -1,5 +1,5 @@
 // The token that guards the form is worked out by the page's own script, so anyone can work it out for any phrase.
-// Fixed when the phrase wins with a token that the server put in this session's form, and with no other.
+// Fixed when the phrase wins with a token that the server put in the visitor's own form, and with no other.
 import "lib/answers" as answers;
 import "lib/dvwa" as dvwa;
 

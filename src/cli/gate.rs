@@ -1,4 +1,4 @@
-//! How `run`, `sweep` and `verify` hand over their results: files, annotations and the exit code.
+//! What `run`, `sweep` and `verify` share: their options, and handing over results as files, annotations and the exit code.
 
 use std::fs::{self, OpenOptions};
 use std::io::Write;
@@ -9,12 +9,18 @@ use anyhow::Context;
 use serde::Serialize;
 
 use super::exit::Exit;
-use super::options::variable;
+use super::options::{Limits, variable};
 use super::terminal::{GREEN, RED, annotate, count};
 use crate::report::{Case, Severity, actions, junit};
+use crate::runner::Seed;
 
 #[derive(clap::Args)]
-pub struct Outputs {
+pub struct GateOptions {
+    /// Replay the random values of an earlier run
+    #[arg(long, value_name = "N")]
+    seed: Option<Seed>,
+    #[command(flatten)]
+    pub limits: Limits,
     /// Also write the results as JSON
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
@@ -23,7 +29,11 @@ pub struct Outputs {
     junit: Option<PathBuf>,
 }
 
-impl Outputs {
+impl GateOptions {
+    pub fn seed(&self) -> Seed {
+        self.seed.unwrap_or_else(Seed::unpredictable)
+    }
+
     /// Removes the files of an earlier run, which CI would take for this one's if it ended early.
     pub fn clear(&self) {
         for path in self.json.iter().chain(&self.junit) {

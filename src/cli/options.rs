@@ -9,7 +9,7 @@ use std::time::Duration;
 use anyhow::anyhow;
 
 use crate::rubric::{Folder, Rubric};
-use crate::runner::{Options, Seed};
+use crate::runner::Options;
 
 #[derive(clap::Args)]
 pub struct RubricOption {
@@ -67,18 +67,5 @@ impl Limits {
         let concurrency = setting(self.concurrency, "CTF_SCORE_CONCURRENCY")?.map(|width| width.get().into());
         let usual = Options::default();
         Ok(Options { time_limit: limit.unwrap_or(usual.time_limit), concurrency, ..usual })
-    }
-}
-
-#[derive(clap::Args)]
-pub struct SeedOption {
-    /// Replay the random values of an earlier run
-    #[arg(long, value_name = "N")]
-    seed: Option<Seed>,
-}
-
-impl SeedOption {
-    pub fn get(&self) -> Seed {
-        self.seed.unwrap_or_else(Seed::unpredictable)
     }
 }

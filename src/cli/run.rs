@@ -5,9 +5,9 @@ use comfy_table::Cell;
 
 use super::app::TrustedApp;
 use super::exit::Exit;
-use super::gate::Outputs;
+use super::gate::GateOptions;
 use super::load::Loaded;
-use super::options::{Limits, RubricOption, SeedOption};
+use super::options::RubricOption;
 use super::progress::Bar;
 use super::terminal::table;
 use super::verdicts::{cell, show_abort, show_outcome};
@@ -28,8 +28,6 @@ pub struct Args {
     /// Only this challenge; repeatable
     #[arg(long, value_name = "ID")]
     challenge: Vec<String>,
-    #[command(flatten)]
-    seed: SeedOption,
     /// Show every exchange, of passing checks too
     #[arg(short, long)]
     verbose: bool,
@@ -37,9 +35,7 @@ pub struct Args {
     #[arg(long)]
     watch: bool,
     #[command(flatten)]
-    limits: Limits,
-    #[command(flatten)]
-    outputs: Outputs,
+    shared: GateOptions,
 }
 
 impl Args {
@@ -48,22 +44,22 @@ impl Args {
     }
 
     fn once(&self) -> anyhow::Result<Exit> {
-        self.outputs.clear();
+        self.shared.clear();
         let loaded = Loaded::from(&self.rubric.or_local());
         let suite = loaded.suite(self.app.options.target().as_ref())?;
         let target = suite.target;
-        let seed = self.seed.get();
+        let seed = self.shared.seed();
         let jobs: Vec<_> = target.select(&self.challenge)?.into_iter().map(|index| Job::new(index, seed)).collect();
-        let options = Options { record: true, ..self.limits.options()? };
+        let options = Options { record: true, ..self.shared.limits.options()? };
 
         let run = match self.app.bring_up(target, None) {
             Ok(app) => Runner::new(&suite, &app, options, &Bar::new(target.name.as_str()))?.run(&jobs),
             Err(error) => Run { outcomes: vec![Outcome::default(); jobs.len()], aborted: Some(error.downcast()?) },
         };
         self.show(&suite, &jobs, &run);
-        self.outputs.write_json(|| RunJson::new(target, seed, &jobs, &run))?;
+        self.shared.write_json(|| RunJson::new(target, seed, &jobs, &run))?;
         let cases: Vec<_> = jobs.iter().zip(&run.outcomes).map(|(job, outcome)| case(&suite, job, outcome)).collect();
-        let exit = self.outputs.conclude("run", &conclusion(&suite, &jobs, &run, seed), &cases)?;
+        let exit = self.shared.conclude("run", &conclusion(&suite, &jobs, &run, seed), &cases)?;
         Ok(if run.aborted.is_some() { Exit::NotMeasured } else { exit })
     }
 

@@ -4,9 +4,9 @@ use anstream::println;
 use serde_json::json;
 
 use super::exit::Exit;
-use super::gate::{Outputs, show_faults, tally};
+use super::gate::{GateOptions, show_faults, tally};
 use super::load::Loaded;
-use super::options::{Limits, RubricOption, SeedOption};
+use super::options::RubricOption;
 use super::progress::Bar;
 use super::terminal::{count, table};
 use crate::runner::Seed;
@@ -28,31 +28,28 @@ pub struct Args {
     #[command(flatten)]
     game: super::game::SweepOptions,
     #[command(flatten)]
-    seed: SeedOption,
-    #[command(flatten)]
-    limits: Limits,
-    #[command(flatten)]
-    outputs: Outputs,
+    shared: GateOptions,
 }
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
         let started = Instant::now();
-        self.outputs.clear();
+        self.shared.clear();
         let chosen = |how: &Personality| self.personality.is_empty() || self.personality.contains(how);
         let personalities: Vec<_> = Personality::all().iter().copied().filter(chosen).collect();
-        if let Some(swept) = self.game.sweep(&self.target, &personalities, &self.outputs) {
+        if let Some(swept) = self.game.sweep(&self.target, &personalities, &self.shared) {
             return swept;
         }
         let loaded = Loaded::from(&self.rubric.or_local());
         let suites = loaded.suites(&self.target)?;
-        let seed: Seed = self.seed.get();
+        let seed: Seed = self.shared.seed();
 
         let mut all = Sweep::default();
         let mut rows = table(&["Target", "Checks", "Requests", "Paths", "Result"]);
         for suite in &suites {
             let name = suite.target.name.as_str();
-            let Sweep { tallies, cases } = sweep(suite, &personalities, seed, self.limits.options()?, &Bar::new(name))?;
+            let Sweep { tallies, cases } =
+                sweep(suite, &personalities, seed, self.shared.limits.options()?, &Bar::new(name))?;
             let requests: usize = tallies.iter().map(|tally| tally.requests).sum();
             let fewest_paths = tallies.iter().map(|tally| tally.paths.len()).min().unwrap_or(0);
             let numbers = [suite.target.challenges.len(), requests, fewest_paths].map(|number| number.to_string());
@@ -63,7 +60,7 @@ impl Args {
 
         show_faults(&all.cases);
         println!("{rows}");
-        self.outputs.write_json(|| json!({ "seed": seed, "results": all.tallies }))?;
+        self.shared.write_json(|| json!({ "seed": seed, "results": all.tallies }))?;
         let checks = count(suites.iter().map(|suite| suite.target.challenges.len()).sum(), "check");
         let conclusion = format!(
             "{} in {checks} against {}, in {} ms (seed {seed})",
@@ -71,6 +68,6 @@ impl Args {
             count(personalities.len(), "useless app"),
             started.elapsed().as_millis(),
         );
-        self.outputs.conclude("sweep", &conclusion, &all.cases)
+        self.shared.conclude("sweep", &conclusion, &all.cases)
     }
 }

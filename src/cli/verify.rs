@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::app::TrustedApp;
 use super::exit::Exit;
-use super::gate::{Outputs, show_faults, tally};
+use super::gate::{GateOptions, show_faults, tally};
 use super::load::Loaded;
-use super::options::{Limits, RubricOption, SeedOption};
+use super::options::RubricOption;
 use super::progress::Bar;
 use super::terminal::{count, table};
 use super::verdicts::{cell, show_abort};
@@ -66,11 +66,7 @@ struct Common {
     #[arg(long)]
     shuffle: bool,
     #[command(flatten)]
-    seed: SeedOption,
-    #[command(flatten)]
-    limits: Limits,
-    #[command(flatten)]
-    outputs: Outputs,
+    shared: GateOptions,
 }
 
 impl Args {
@@ -80,18 +76,18 @@ impl Args {
             Gate::Patched { common, .. } => ("verify patched", common),
             Gate::Mutants(common) => ("verify mutants", common),
         };
-        common.outputs.clear();
+        common.shared.clear();
         let loaded = Loaded::from(&common.rubric.or_local());
         let suite = loaded.suite(common.app.options.target().as_ref())?;
         let chosen = suite.target.select(&common.only)?;
-        let (seed, bar) = (common.seed.get(), Bar::new(name));
+        let (seed, bar) = (common.shared.seed(), Bar::new(name));
         let plan = Plan {
             suite: &suite,
             challenges: if let Gate::Patched { .. } = self.gate { suite.target.select(&[])? } else { chosen.clone() },
             seed,
             repeat: common.repeat.get(),
             shuffle: common.shuffle,
-            options: Options { record: matches!(self.gate, Gate::Mutants(_)), ..common.limits.options()? },
+            options: Options { record: matches!(self.gate, Gate::Mutants(_)), ..common.shared.limits.options()? },
             progress: &bar,
         };
         let verified = match &self.gate {
@@ -107,7 +103,7 @@ impl Args {
 
         let cases: Vec<_> = verified.rows.iter().map(|row| row.case.clone()).collect();
         show(&suite, &verified, &cases, matches!(self.gate, Gate::Mutants(_)));
-        common.outputs.write_json(|| RunJson {
+        common.shared.write_json(|| RunJson {
             target: &suite.target.name,
             seed,
             aborted: verified.aborted.is_some(),
@@ -115,7 +111,7 @@ impl Args {
             results: verified.rows.iter().map(|row| RowJson::new(suite.target, row)).collect(),
         })?;
         let scope = self.scope(suite.target, &verified.rows);
-        let exit = common.outputs.conclude(name, &format!("{} in {scope} (seed {seed})", tally(&cases)), &cases)?;
+        let exit = common.shared.conclude(name, &format!("{} in {scope} (seed {seed})", tally(&cases)), &cases)?;
         Ok(if verified.aborted.is_some() { Exit::NotMeasured } else { exit })
     }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::check::chosen;
 use crate::cli::exit::Exit;
-use crate::cli::gate::{Outputs, show_faults, tally};
+use crate::cli::gate::{GateOptions, show_faults, tally};
 use crate::cli::terminal::count;
 use crate::game::{Checking, Game, Swept, sweep};
 use crate::report::{Case, Severity};
@@ -27,7 +27,12 @@ pub struct SweepOptions {
 
 impl SweepOptions {
     /// `None` unless a game file was given.
-    pub fn sweep(&self, services: &[String], personalities: &[Personality], outputs: &Outputs) -> Option<Result<Exit>> {
+    pub fn sweep(
+        &self,
+        services: &[String],
+        personalities: &[Personality],
+        outputs: &GateOptions,
+    ) -> Option<Result<Exit>> {
         Some(self.sweep_file(self.game.as_ref()?, services, personalities, outputs))
     }
 
@@ -36,7 +41,7 @@ impl SweepOptions {
         file: &Path,
         services: &[String],
         personalities: &[Personality],
-        outputs: &Outputs,
+        outputs: &GateOptions,
     ) -> Result<Exit> {
         let (game, mut cases, mut results) = (Game::load(file)?, Vec::new(), Vec::new());
         for service in chosen(&game.roster, services)? {
