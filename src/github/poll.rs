@@ -97,14 +97,11 @@ impl Poller {
             let path = feed.repo.path(&format!("/issues/comments?sort=updated&direction=asc&per_page={size}{query}"));
             let url = self.api.url(&path);
             let first = fetched.take().filter(|page| page.url == url).map_or_else(|| self.api.page(&url), Ok)?;
-            let last = self.walk(feed, first, size, tally)?;
-            let cursor = self.cursor(feed);
-            match last {
-                _ if cursor.since != since => continue,
+            match self.walk(feed, first, size, tally)? {
                 // A comment after a full page would open another page, and leave this one as it is.
                 Some(page) if page.content.len() >= size => size -= 1,
                 Some(Page { url, etag, .. }) => {
-                    cursor.watch = etag.map(|etag| Watch { url, etag });
+                    self.cursor(feed).watch = etag.map(|etag| Watch { url, etag });
                     return Ok(());
                 }
                 None => {}

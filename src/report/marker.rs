@@ -136,5 +136,14 @@ mod tests {
             let written = marker(&sha);
             prop_assert_eq!(Marker::find(&format!("before\n{written}\nafter")), Ok(Some(written)));
         }
+
+        #[test]
+        fn a_damaged_marker_is_refused_or_can_be_written_again(at in 0..150_usize, cut in 0..4_usize, junk in ".{0,3}") {
+            let mut text = marker("abc").to_string();
+            text.replace_range(at.min(text.len())..(at + cut).min(text.len()), &junk);
+            if let Ok(Some(found)) = Marker::find(&text) {
+                prop_assert_eq!(Marker::find(&found.to_string()).unwrap().unwrap().solved, found.solved);
+            }
+        }
     }
 }

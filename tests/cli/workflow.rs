@@ -178,3 +178,19 @@ fn one_forks_fault_does_not_hold_up_the_others_and_targets_may_share_a_fork() {
     assert_eq!(files, [".github/workflows/ctf-score-app.yml", ".github/workflows/ctf-score-second.yml"]);
     workflow(&fork, &["render", "--build-arg", "A=b"]).exits(2).says("belong to one fork");
 }
+
+#[test]
+fn the_manifest_in_the_docs_loads_and_faults_in_boot_are_named() {
+    let example = include_str!("../../docs/booting.md").split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+    assert_eq!(rendered(&fork(example), &["--service-image", "db=other"])["env"]["APP_URL"], "http://app:80");
+    for (from, to, complaint) in [
+        ("port = 3306", "port = 0", "bad `port`"),
+        ("port = 3306", "memory_mb = 5", "too little memory"),
+        ("port = 3306", "[[boot.service]]\nname = \"db\"", "two services are named `db`"),
+        ("name = \"db\"", "name = \"-db\"", "is not a host name"),
+        ("DB_SERVER", "\"A=B\"", "is not a variable's name"),
+        ("required = true", "script = \"up.sh\"", "cannot read rubric/up.sh"),
+    ] {
+        workflow(&fork(&example.replace(from, to)), &["render"]).exits(2).says(complaint).says("rubric/app.toml:");
+    }
+}

@@ -129,18 +129,25 @@ fn a_pull_request_ends_on_the_leaderboard() {
 }
 
 #[test]
-fn the_image_serves_by_default_and_refuses_a_rubric_that_fails_a_gate() {
+fn the_image_serves_by_default_and_gates_a_rubric_as_the_action_does() {
     let (engine, fork) = (Engine::take(), Fork::new());
     fork.project.write("vacuous/app.yaml", manifest("app", [("a", 1)])).write("faulty/app.yaml", "target: app");
     engine.build_scorer(&fork.project, "faulty").1.exits(2).says("`challenges` is missing");
-    let swept = engine.build_scorer(&fork.project, "vacuous").1;
-    assert_ne!(swept.says("empty-200").code, Some(0));
+    engine.build_scorer(&fork.project, "vacuous").1.exits(1).says("empty-200");
 
     let manifest = format!("checks = \"../checks/notes\"\n{}", fork.project.read("rubric/notes.toml"));
     fork.project.write("mine/rubric/notes.toml", manifest).write("mine/checks/.keep", "");
     std::fs::rename(fork.project.path("rubric/notes"), fork.project.path("mine/checks/notes")).unwrap();
     let (image, built) = engine.build_scorer(&fork.project, "mine/rubric");
     built.exits(0);
+
+    let action: Value = serde_saphyr::from_str(include_str!("../../.github/actions/sweep/action.yml")).unwrap();
+    for (rubric, code) in [("mine/rubric", 0), ("faulty", 2), ("vacuous", 1)] {
+        let mut step = Command::new("bash");
+        step.args(["-ec", action["runs"]["steps"][0]["run"].as_str().unwrap()]).env("IMAGE", &image);
+        Ran::from(step.env("RUBRIC_DIR", rubric).env("GITHUB_WORKSPACE", fork.project.path(""))).exits(code);
+    }
+
     docker(&["network", "create", "--internal", "ctfscore-test-event"]);
     let run = ["run", "--network=ctfscore-test-event", "--user=65534", "--env=SCORER_TOKEN=t"];
     docker(&[&run[..], &["--detach", "--name=ctfscore-test-board", &image]].concat());
