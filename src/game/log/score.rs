@@ -1,6 +1,6 @@
 //! Scores a log that has been read.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 
 use super::format::{FlagState, FlagStates, Log, Name, Round, Turn};
@@ -87,8 +87,10 @@ struct Game<'a> {
     flag_of: HashMap<i64, u32>,
     /// For each round, the status of each cell.
     statuses: Vec<Vec<(u32, Status)>>,
-    /// For each team, the flags that it captured in each round.
-    captured: Vec<Vec<(u32, &'a [i64])>>,
+    /// A round, a team and the flags that it captured then. In this order, the flags looked up are in the cache.
+    captured: Vec<(u32, u32, &'a [i64])>,
+    /// For each team, the last round in which it appeared.
+    last_turns: Vec<u32>,
 }
 
 /// A part of each team's tally, and how often something odd was met on the way.
@@ -111,7 +113,8 @@ impl<'a> Game<'a> {
             flags: Vec::with_capacity(count),
             flag_of: HashMap::with_capacity_and_hasher(count, Default::default()),
             statuses: vec![Vec::new(); log.rounds.len()],
-            captured: vec![Vec::new(); log.teams.len()],
+            captured: Vec::new(),
+            last_turns: vec![NEVER; log.teams.len()],
         };
         for (round, turns) in (0..).zip(&log.rounds) {
             for (Name(team), turn) in &turns.0 {
@@ -123,9 +126,8 @@ impl<'a> Game<'a> {
 
     fn add_turn(&mut self, round: u32, team: &str, turn: &'a Turn) -> Result<()> {
         let team = self.teams.index(team)?;
-        let captured = &mut self.captured[team as usize];
-        ensure!(captured.last().is_none_or(|(last, _)| *last != round), "the team is listed twice");
-        captured.push((round, &turn.flags_captured));
+        ensure!(std::mem::replace(&mut self.last_turns[team as usize], round) != round, "the team is listed twice");
+        self.captured.push((round, team, &turn.flags_captured));
         for (Name(name), state) in &turn.service_states.0 {
             let (_, cell) = self.cell(round, team, name, 0).context("service_states")?;
             self.statuses[round as usize].push((cell, state.status()));
@@ -156,29 +158,39 @@ impl<'a> Game<'a> {
         Ok((service, cell))
     }
 
+    /// Look-ups in a loop of their own wait for memory together, instead of one after another.
+    fn find<'b>(&self, ids: impl Iterator<Item = &'b i64>) -> Result<Vec<u32>> {
+        let found = ids.map(|id| self.flag_of.get(id).copied().ok_or(id)).collect::<Result<_, _>>();
+        found.map_err(|id| anyhow!("the flag {id} was never stored"))
+    }
+
     fn captures(&self, nop: Option<u32>) -> Result<Part> {
-        // Team by team, so that a flag need only remember how many captors it had, and the last of them.
-        let mut captors = vec![(0, NEVER); self.flags.len()];
-        let (mut counted, mut refused, mut untimely) = (vec![Vec::new(); self.captured.len()], 0, 0);
-        for (team, rounds) in (0..).zip(&self.captured) {
-            for (round, id) in rounds.iter().flat_map(|(round, ids)| ids.iter().map(move |id| (round, id))) {
-                let Some(&index) = self.flag_of.get(id) else {
-                    let name = &self.log.teams[team as usize].0;
-                    bail!("rounds[{round}][{name:?}]: flags_captured: the flag {id} was never stored");
-                };
-                let (flag, (count, last)) = (&self.flags[index as usize], &mut captors[index as usize]);
-                if flag.team == team || *last == team || nop == Some(team) || nop == Some(flag.team) {
-                    refused += 1;
-                    continue;
+        let (mut captured, mut listed, mut untimely) = (vec![Vec::new(); self.last_turns.len()], 0, 0);
+        for &(round, team, ids) in &self.captured {
+            listed += ids.len();
+            let place = || format!("rounds[{round}][{:?}]: flags_captured", self.log.teams[team as usize].0);
+            for index in self.find(ids.iter()).with_context(place)? {
+                let flag = &self.flags[index as usize];
+                if flag.team != team && nop != Some(team) && nop != Some(flag.team) {
+                    let age = round.checked_sub(flag.round);
+                    untimely += usize::from(age.is_none_or(|age| age >= self.log.config.flag_validity.get()));
+                    captured[team as usize].push(index);
                 }
-                let timely = round.checked_sub(flag.round).is_some_and(|age| age < self.log.config.flag_validity.get());
-                untimely += usize::from(!timely);
-                (*count, *last) = (*count + 1, team);
-                counted[team as usize].push(index);
             }
         }
-        let mut tallies = vec![Tally::default(); counted.len()];
-        for (tally, flags) in tallies.iter_mut().zip(counted) {
+        // Team by team, so that a flag need only remember how many captors it had, and the last of them.
+        let mut captors = vec![(0, NEVER); self.flags.len()];
+        for (team, flags) in (0..).zip(&mut captured) {
+            flags.retain(|&flag| {
+                let (count, last) = &mut captors[flag as usize];
+                let is_new = std::mem::replace(last, team) != team;
+                *count += u32::from(is_new);
+                is_new
+            });
+        }
+        let refused = listed - captured.iter().map(Vec::len).sum::<usize>();
+        let mut tallies = vec![Tally::default(); captured.len()];
+        for (tally, flags) in tallies.iter_mut().zip(captured) {
             flags.into_iter().for_each(|flag| tally.capture(captors[flag as usize].0));
         }
         self.flags.iter().zip(captors).for_each(|(flag, (count, _))| tallies[flag.team as usize].lose(count));
@@ -193,7 +205,7 @@ impl<'a> Game<'a> {
         let (rounds, states) = (self.statuses.len(), self.log.flag_states.as_ref());
         let listed = states.map_or(rounds, Vec::len);
         ensure!(listed == rounds, "flag_states: it has {listed} entries, but there are {rounds} rounds");
-        let (mut tallies, mut guessed) = (vec![Tally::default(); self.captured.len()], 0);
+        let (mut tallies, mut guessed) = (vec![Tally::default(); self.last_turns.len()], 0);
         // For each cell, its flags that count if it is up, and those that count if it is recovering.
         let mut active = vec![[0; 2]; self.cells.len()];
         let mut retrieved_in = vec![NEVER; self.flags.len()];
@@ -205,10 +217,8 @@ impl<'a> Game<'a> {
                 (*up, *recovering) = (*up + 1, *recovering + u32::from(while_recovering));
             };
             if let Some(states) = states {
-                for (id, _) in states[round as usize].0.iter().filter(|(_, state)| *state == FlagState::Ok) {
-                    let Some(&index) = self.flag_of.get(id) else {
-                        bail!("flag_states[{round}]: the flag {id} was never stored");
-                    };
+                let retrieved = states[round as usize].0.iter().filter(|(_, state)| *state == FlagState::Ok);
+                for index in self.find(retrieved.map(|(id, _)| id)).with_context(|| format!("flag_states[{round}]"))? {
                     let flag = &self.flags[index as usize];
                     if in_period(flag) && std::mem::replace(&mut retrieved_in[index as usize], round) != round {
                         count(flag, true);
