@@ -7,9 +7,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::RwLock;
-use ureq::config::{AutoHeaderValue, Config};
+use ureq::config::{AutoHeaderValue, Config, ConfigBuilder};
 use ureq::http::{self, Method, Uri};
 use ureq::tls::TlsConfig;
+use ureq::typestate::AgentScope;
 use ureq::unversioned::resolver::{ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::NextTimeout;
 use ureq::{Agent, AsSendBody, Body, Error};
@@ -19,6 +20,9 @@ use super::{MAX_BODY, NetError, Origins, Request, Response, Transport};
 
 pub const REQUEST_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_HEAD: usize = 64 << 10;
+/// Hundreds of a game's services may be flooding their checkers at once.
+pub const SMALL_BODY: usize = 2 << 20;
+const SMALL_HEAD: usize = 16 << 10;
 const MAX_IDLE: usize = 256;
 
 pub struct Client {
@@ -29,7 +33,17 @@ pub struct Client {
 
 impl Client {
     pub fn new(origins: &Origins, insecure_tls: bool) -> Self {
-        let config = Config::builder()
+        Self::sized(origins, insecure_tls, Config::builder().max_response_header_size(MAX_HEAD), MAX_BODY)
+    }
+
+    /// For the thousand that a game has open at once. ureq's own buffers take 256 KiB a connection.
+    pub fn small(origins: &Origins, insecure_tls: bool) -> Self {
+        let sizes = Config::builder().input_buffer_size(2 * SMALL_HEAD).output_buffer_size(SMALL_HEAD);
+        Self::sized(origins, insecure_tls, sizes.max_response_header_size(SMALL_HEAD), SMALL_BODY)
+    }
+
+    fn sized(origins: &Origins, insecure_tls: bool, sizes: ConfigBuilder<AgentScope>, max_body: usize) -> Self {
+        let config = sizes
             .proxy(None)
             .max_redirects(0)
             .http_status_as_error(false)
@@ -37,7 +51,6 @@ impl Client {
             .user_agent("Mozilla/5.0")
             .accept_encoding(AutoHeaderValue::None)
             .timeout_global(Some(REQUEST_TIMEOUT))
-            .max_response_header_size(MAX_HEAD)
             .max_idle_connections(MAX_IDLE)
             .max_idle_connections_per_host(MAX_IDLE)
             .tls_config(TlsConfig::builder().disable_verification(insecure_tls).build())
@@ -45,11 +58,7 @@ impl Client {
         let addresses =
             Arc::new(Addresses { origins: origins.clone(), pinned: RwLock::default(), looked_up: RwLock::default() });
         let agent = Agent::with_parts(config, Watcher::default(), Pinned(addresses.clone()));
-        Self { agent, addresses, max_body: MAX_BODY }
-    }
-
-    pub fn with_max_body(self, max_body: usize) -> Self {
-        Self { max_body, ..self }
+        Self { agent, addresses, max_body }
     }
 
     /// Reaches `host` at `ip` from now on, for a container whose name this machine cannot resolve.

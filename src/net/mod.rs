@@ -9,7 +9,7 @@ mod origin;
 mod tcp;
 
 pub use callback::{Callbacks, Hit, Reply, Trap, read_request};
-pub use client::{Client, REQUEST_TIMEOUT};
+pub use client::{Client, REQUEST_TIMEOUT, SMALL_BODY};
 pub use jar::Jar;
 pub use message::{MAX_BODY, NetError, Request, Response, Transport};
 pub use origin::{Origin, Origins};

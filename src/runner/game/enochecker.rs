@@ -161,7 +161,7 @@ fn call<T: DeserializeOwned>(address: &Origin, task: Option<&Json>, timeout: Dur
         request.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
         request.body = task.to_string().into_bytes();
     }
-    let response = Client::new(&Origins::only(address.clone()), false).send(&request, timeout)?;
+    let response = Client::small(&Origins::only(address.clone()), false).send(&request, timeout)?;
     if response.status != 200 {
         return Err(NetError::Garbled(format!("status {}: {}", response.status, response.text())));
     }

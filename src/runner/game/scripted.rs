@@ -8,12 +8,9 @@ use std::time::{Duration, Instant};
 use serde_json::{Value as Json, json};
 
 use super::{Answer, Checker, Fault, Site, Stored, Task, Tasks};
-use crate::net::{Client, Dialer, NetError, Origin, Origins, Request, Response, Transport};
+use crate::net::{Client, Dialer, NetError, Origin, Origins, Request, Response, SMALL_BODY, Transport};
 use crate::script::{self, CheckerScript, Failure, Live, Patience, Verdict, World};
 use crate::standings::game::Outcome;
-
-/// Hundreds of services may be flooding their checkers at once.
-const MAX_ANSWER: usize = 2 << 20;
 
 /// Is shown each call of a function, with its exchanges.
 pub type Observer = fn(&str, &script::Outcome);
@@ -50,8 +47,8 @@ impl Checker for Scripted {
         let others = self.other_ports.iter().map(|(name, port)| Ok((name.clone(), origin(*port)?)));
         let origins = Arc::new(Origins { app: origin(site.port)?, companions: others.collect::<Result<_, _>>()? });
         // Teams sign their own certificates.
-        let client = Arc::new(Client::new(&origins, true).with_max_body(MAX_ANSWER));
-        let dialer = Arc::new(Dialer::new(MAX_ANSWER));
+        let client = Arc::new(Client::small(&origins, true));
+        let dialer = Arc::new(Dialer::new(SMALL_BODY));
         let world = World {
             origins,
             transport: Arc::new(Wire { client: client.clone(), dialer: dialer.clone() }),

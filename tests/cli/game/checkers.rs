@@ -11,6 +11,7 @@ use ctfscore::game::{Game, Trial};
 use ctfscore::standings::game::Outcome;
 
 use crate::support::game::{LOCKER, NOTES, project, teams};
+use crate::support::mock::{Mock, reflect};
 use crate::support::project::{Project, Ran};
 
 fn game(checker: &str, port: u16, more: &str) -> Project {
@@ -120,6 +121,18 @@ fn imports_constants_params_other_ports_and_binary_reads_work() {
     );
     project.write("lib/helper.rhai", "fn one() { \"one\" }");
     project.run(&["game", "check", "-v"]).exits(0).says("5 of 5").says("seen").says("> \"GET ");
+}
+
+#[test]
+fn requests_and_answers_may_be_far_larger_than_the_client_s_buffers() {
+    let mock = Mock::new(reflect);
+    let look =
+        r#"let text = nonce(); text.pad(200000, 'x'); assert_contains(http::post("/echo", #{ body: text }), text)"#;
+    let checker =
+        format!("fn put(flag, store) {{ {look} }}\nfn get(flag, store, state) {{ {look} }}\nfn check() {{ {look} }}");
+    let port = mock.url.rsplit(':').next().unwrap().parse().unwrap();
+    let ran = game(&checker, port, "").run(&["game", "check", "--rounds", "1", "--address", "127.0.0.1"]);
+    ran.says("1 of 1").never_says("down");
 }
 
 /// The service writes `first`, and then `again` with pauses until its peer has gone.
