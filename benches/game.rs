@@ -228,7 +228,10 @@ fn round(folder: &Path) {
         let took = (times.checked_at.expect(&line) - times.starts_at) as f64 / 1e3;
         let (memory, threads) = (game.status("VmHWM") / 1024, game.status("Threads"));
         println!("  {}, after {took:.1} s; peak {memory} MB, {threads} threads", line.split_once(' ').unwrap().1);
-        assert!(line.ends_with("3200 up, 0 recovering, 800 down"));
+        let details = GameDb::open(&folder.join("game.db")).unwrap().snapshot().unwrap().details(round as u32).unwrap();
+        let healthy = details.chunks(SERVICES.into()).enumerate().filter(|(team, _)| team % 5 != 1);
+        let faults: Vec<_> = healthy.flat_map(|(_, details)| details).filter(|detail| !detail.is_empty()).collect();
+        assert!(line.ends_with("3200 up, 0 recovering, 800 down"), "{faults:#?}");
     }
 }
 
