@@ -7,6 +7,7 @@ use regex::Regex;
 use serde_json::Value as Json;
 
 use super::{Checker, Fault, Site, Stored, Task, Tasks};
+use crate::net::REQUEST_TIMEOUT;
 use crate::standings::game::{Flags, Measured, Outcome, Status};
 
 const MAX_MESSAGE: usize = 200;
@@ -60,7 +61,7 @@ impl Visit {
             report.outcome = fault.outcome;
             self.explain(&mut report, &fault);
         }
-        if report.status() != Status::Up && Instant::now() >= deadline {
+        if report.status() != Status::Up && Instant::now() >= deadline.min(started + REQUEST_TIMEOUT) {
             report.starved = time_queued().zip(queued).is_some_and(|(now, then)| now - then > started.elapsed() / 4);
         }
         report
