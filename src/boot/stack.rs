@@ -21,6 +21,9 @@ const SERVICE_START: Duration = Duration::from_secs(180);
 const SERVICE_POLL: Duration = Duration::from_millis(250);
 /// With this, a bring-up script says that the patch is at fault and not the event.
 const SCRIPT_BLAMES_PATCH: i32 = 3;
+/// Older engines pass an internal network's queries on to the host unless a server is named, and leave one for an
+/// outside name unanswered. A fix that resolves a name must not hang, and a second is the least that resolvers wait.
+const DNS: [&str; 4] = ["--dns=127.0.0.1", "--dns-search=.", "--dns-option=timeout:1", "--dns-option=attempts:1"];
 
 pub struct Stack {
     docker: Arc<Docker>,
@@ -110,8 +113,8 @@ impl Stack {
             format!("--pids-limit={}", container.processes.unwrap_or(PROCESSES)),
         ];
         options.extend(container.env.iter().map(|(name, value)| format!("--env={name}={value}")));
-        // Engines before 26 pass an internal network's DNS queries on to the host, unless a server is named.
-        let mut args = vec!["run", "--detach", "--dns=127.0.0.1", "--log-driver=json-file", "--log-opt=max-size=4m"];
+        let mut args = vec!["run", "--detach", "--log-driver=json-file", "--log-opt=max-size=4m"];
+        args.extend(DNS);
         args.extend(options.iter().map(String::as_str).chain(["--", image]));
         args.extend(container.command.iter().map(String::as_str));
         self.docker.ask(&args)

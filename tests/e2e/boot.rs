@@ -265,6 +265,14 @@ fn the_app_is_capped_and_given_nothing_and_every_signal_clears_it_away() {
 }
 
 #[test]
+fn looking_up_an_outside_name_fails_instead_of_hanging() {
+    let _engine = Engine::take();
+    let project = event("", &[("a", prints("timeout 4 nc outside.invalid 80", "bad address"))]);
+    judged(&project, &[]).exits(0);
+    assert_eq!(solved(&project), ["a"]);
+}
+
+#[test]
 fn an_app_that_a_check_takes_down_is_restarted() {
     let _engine = Engine::take();
     let fatal = prints("touch /died; killall httpd", "never");
