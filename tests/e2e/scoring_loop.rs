@@ -226,5 +226,5 @@ fn every_workflow_passes_actionlint() {
     // Without shellcheck, actionlint passes over the shell steps in silence.
     Ran::from(Command::new("shellcheck").args(["src/boot/reaper.sh", "tools/build-static"]).current_dir(ROOT)).exits(0);
     let own = std::fs::read_dir(format!("{ROOT}/.github/workflows")).unwrap().map(|entry| entry.unwrap().path());
-    Ran::from(actionlint.args(own).current_dir(ROOT)).exits(0);
+    Ran::from(actionlint.args(own).arg("examples/rubric-ci/gates.yml").current_dir(ROOT)).exits(0);
 }
