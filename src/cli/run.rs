@@ -60,6 +60,10 @@ impl Args {
         self.shared.write_json(|| RunJson::new(target, seed, &jobs, &run))?;
         let cases: Vec<_> = jobs.iter().zip(&run.outcomes).map(|(job, outcome)| case(&suite, job, outcome)).collect();
         let exit = self.shared.conclude("run", &conclusion(&suite, &jobs, &run, seed), &cases)?;
+        if !self.watch {
+            // The process is about to end, and freeing a thousand syntax trees takes a while.
+            std::mem::forget(suite);
+        }
         Ok(if run.aborted.is_some() { Exit::NotMeasured } else { exit })
     }
 

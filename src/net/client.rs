@@ -51,6 +51,9 @@ impl Client {
             .user_agent("Mozilla/5.0")
             .accept_encoding(AutoHeaderValue::None)
             .timeout_global(Some(REQUEST_TIMEOUT))
+            // Each new connection zeroes both, and the default is twice this.
+            .input_buffer_size(MAX_HEAD + 1024)
+            .output_buffer_size(MAX_HEAD + 1024)
             .max_idle_connections(MAX_IDLE)
             .max_idle_connections_per_host(MAX_IDLE)
             .tls_config(TlsConfig::builder().disable_verification(insecure_tls).build())

@@ -6,6 +6,7 @@ use parking_lot::Mutex;
 use rhai::{AST, ParseError, ParseErrorType, Position, Scope};
 
 use super::blocks::{self, Flattener};
+use super::library::Needed;
 use super::outcome::{Block, Site};
 use super::sandbox;
 use crate::rubric::{Problem, Source};
@@ -24,13 +25,15 @@ pub enum Kind {
 pub struct Script {
     pub source: Arc<Source>,
     pub ast: AST,
+    pub needs: Needed,
     blocks: Vec<(Block, Position)>,
 }
 
 impl Script {
     /// `name` is how Rhai will refer to the script when it reports a position.
     pub fn compile(source: Arc<Source>, name: &str, kind: Kind) -> Result<Self, Problem> {
-        let mut engine = sandbox::engine();
+        let needs = Needed::by(&source.text);
+        let mut engine = sandbox::engine(needs);
         let (flattener, flattened) = Flattener::new(&source.text);
         let flattener = Arc::new(Mutex::new(flattener));
         if kind == Kind::Check {
@@ -50,7 +53,7 @@ impl Script {
         if let Some(fault) = (kind == Kind::Check).then(|| flattener.misshapen(&ast)).flatten() {
             return Err(site(&source, fault.at).problem(fault.message).hint(fault.hint));
         }
-        Ok(Self { source, ast, blocks: flattener.names() })
+        Ok(Self { source, ast, needs, blocks: flattener.names() })
     }
 
     pub fn site(&self, at: Position) -> Site {

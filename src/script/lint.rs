@@ -21,7 +21,7 @@ pub static NATIVE: LazyLock<HashMap<String, Arities>> = LazyLock::new(|| {
     let mut native: HashMap<String, Arities> = HashMap::new();
     let describe =
         |f: rhai::FuncInfo| Some((f.namespace.to_string(), f.metadata.name.to_string(), f.metadata.num_params));
-    for (namespace, name, count) in sandbox::engine().collect_fn_metadata(None, describe, true) {
+    for (namespace, name, count) in sandbox::engine(Default::default()).collect_fn_metadata(None, describe, true) {
         *native.entry(namespace).or_default().entry(name).or_default() |= bit(count);
     }
     for (namespace, module) in super::library::modules() {

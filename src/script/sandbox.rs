@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 
 use super::compile::Script;
 use super::host::Host;
-use super::library::{self, Fallible};
+use super::library::{self, Fallible, Needed};
 use super::outcome::{Block, Outcome, Site, Stop};
 use super::suite::{Modules, module_name};
 use super::{blocks, memory};
@@ -42,9 +42,9 @@ pub fn compiling<T: Send>(work: impl FnOnce() -> T + Send) -> T {
 }
 
 /// Cheap enough to build for each script, which spares threads from waiting on each other's locks.
-pub fn engine() -> Engine {
+pub fn engine(needed: Needed) -> Engine {
     let mut engine = Engine::new_raw();
-    library::register(&mut engine);
+    library::register(&mut engine, needed);
     for symbol in DISABLED {
         engine.disable_symbol(symbol);
     }
@@ -132,7 +132,7 @@ fn evaluate(
     params: &Json,
     entry: Option<Entry>,
 ) -> Fallible<Json> {
-    let mut engine = engine();
+    let mut engine = engine(modules.values().fold(script.needs, |needs, module| needs.with(module.needs)));
     engine.set_default_tag(Dynamic::from(running.clone()));
     engine.set_module_resolver(Resolver { modules: modules.clone(), loaded: Mutex::default() });
     let (printer, debugger) = (running.host.clone(), running.host.clone());

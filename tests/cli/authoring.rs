@@ -9,8 +9,8 @@ use crate::support::rubrics::exploit;
 
 const GUIDE: &str = include_str!("../../docs/writing-checks.md");
 
-fn fenced(language: &str) -> impl Iterator<Item = &'static str> {
-    GUIDE.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
+fn fenced(page: &'static str, language: &str) -> impl Iterator<Item = &'static str> {
+    page.split("```").skip(1).step_by(2).filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
 /// Runs a line as a user would type it.
@@ -29,7 +29,7 @@ fn the_demo_shows_that_only_real_fixes_score() {
 #[test]
 fn the_guide_takes_an_empty_folder_through_every_gate() {
     let project = Project::new();
-    let commands: Vec<_> = fenced("sh").next().unwrap().lines().collect();
+    let commands: Vec<_> = fenced(GUIDE, "sh").next().unwrap().lines().collect();
     assert!(commands.len() <= 6);
     let script = commands.join(" &&\n");
     let ran = shell(&project, &script);
@@ -39,8 +39,8 @@ fn the_guide_takes_an_empty_folder_through_every_gate() {
 
 #[test]
 fn every_check_in_the_guide_fails_on_the_practice_app_and_passes_on_its_fix() {
-    let scripts: Vec<_> = fenced("rhai").collect();
-    assert!(scripts.len() >= 2);
+    let scripts: Vec<_> = fenced(GUIDE, "rhai").chain(fenced(include_str!("../../README.md"), "rhai")).collect();
+    assert!(scripts.len() >= 3);
     for script in scripts {
         let project = Project::with_checks("", &[("a", script)]);
         for (gate, state) in [("stock", ""), ("mutants", ""), ("patched", "--fixed all")] {

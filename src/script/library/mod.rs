@@ -22,4 +22,4 @@ mod xss;
 mod zip;
 
 pub use native::Fallible;
-pub use registry::{module_names, modules, register};
+pub use registry::{Needed, module_names, modules, register};
