@@ -26,6 +26,8 @@ pub fn forever(rubric: &Folder, once: impl Fn() -> anyhow::Result<Exit>) -> anyh
         while snapshot(rubric, &folders) == before {
             std::thread::sleep(POLL);
         }
+        // An editor may empty the file before it writes it.
+        std::thread::sleep(POLL / 4);
         eprintln!();
     }
 }

@@ -85,14 +85,20 @@ fn watch_runs_again_after_each_edit_and_outlives_a_typo() {
     let mut lines = BufReader::new(reader).lines().map(Result::unwrap);
     let mut next_run = || lines.by_ref().take_while(|line| !line.starts_with("Watching")).collect::<String>();
 
+    // In one step, so that each edit is exactly one change.
+    let save =
+        |script| std::fs::rename(project.write("draft", script).path("draft"), project.path("rubric/app/a.rhai"));
     let first = next_run();
-    project.write("rubric/app/a.rhai", exploit("asert(true);"));
+    save(exploit("asert(true);")).unwrap();
     let second = next_run();
-    project.write("rubric/app/a.rhai", exploit(r#"assert(http::get("/echo").ok);"#));
+    save(exploit(r#"assert(http::get("/echo").ok);"#)).unwrap();
     let third = next_run();
     child.kill().unwrap();
     child.wait().unwrap();
-    assert!(first.contains("1 vulnerable") && second.contains("1 problem") && third.contains("1 patched"));
+    assert!(
+        first.contains("1 vulnerable") && second.contains("1 problem") && third.contains("1 patched"),
+        "{first}\n{second}\n{third}"
+    );
 }
 
 #[test]
