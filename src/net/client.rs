@@ -33,7 +33,9 @@ pub struct Client {
 
 impl Client {
     pub fn new(origins: &Origins, insecure_tls: bool) -> Self {
-        Self::sized(origins, insecure_tls, Config::builder().max_response_header_size(MAX_HEAD), MAX_BODY)
+        // Each new connection zeroes both buffers, and the default is twice this.
+        let sizes = Config::builder().input_buffer_size(MAX_HEAD + 1024).output_buffer_size(MAX_HEAD + 1024);
+        Self::sized(origins, insecure_tls, sizes.max_response_header_size(MAX_HEAD), MAX_BODY)
     }
 
     /// For the thousand that a game has open at once. ureq's own buffers take 256 KiB a connection.
@@ -51,9 +53,6 @@ impl Client {
             .user_agent("Mozilla/5.0")
             .accept_encoding(AutoHeaderValue::None)
             .timeout_global(Some(REQUEST_TIMEOUT))
-            // Each new connection zeroes both, and the default is twice this.
-            .input_buffer_size(MAX_HEAD + 1024)
-            .output_buffer_size(MAX_HEAD + 1024)
             .max_idle_connections(MAX_IDLE)
             .max_idle_connections_per_host(MAX_IDLE)
             .tls_config(TlsConfig::builder().disable_verification(insecure_tls).build())
