@@ -172,11 +172,11 @@ impl<'a> Runner<'a> {
         self.ready(first.seed)?;
         let results: Vec<OnceLock<Outcome>> = batch.iter().map(|_| OnceLock::new()).collect();
         let next = AtomicUsize::new(0);
-        let work = || {
+        let work = |lane| {
             while let Some(setup) = self.setup_values() {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let Some((_, job)) = batch.get(index) else { return };
-                let outcome = self.suite.check(job.challenge, self.world(job, setup));
+                let outcome = self.suite.check(job.challenge, self.world(job, setup, lane));
                 if !outcome.request_failed || self.still_up() {
                     results[index].get_or_init(|| outcome);
                     self.progress.finished_one();
@@ -184,9 +184,9 @@ impl<'a> Runner<'a> {
             }
         };
         if schedule == Schedule::Shared {
-            self.pool.broadcast(|_| work());
+            self.pool.broadcast(|thread| work(thread.index()));
         } else {
-            work();
+            work(0);
         }
         let mut unfinished = Vec::new();
         for ((place, job), result) in batch.iter().zip(results) {
@@ -202,7 +202,7 @@ impl<'a> Runner<'a> {
 
     fn run_singly(&self, job: &Job) -> Result<Outcome, Abort> {
         let setup = self.ready(job.seed)?;
-        let mut outcome = self.suite.check(job.challenge, self.world(job, setup));
+        let mut outcome = self.suite.check(job.challenge, self.world(job, setup, 0));
         let may_take_down = self.schedule(job) == Schedule::Last && outcome.reached >= Block::Exploit;
         if (outcome.request_failed || may_take_down) && !self.still_up() {
             if !may_take_down {
@@ -230,7 +230,7 @@ impl<'a> Runner<'a> {
         }
         // An app that kept its data over a restart already has the accounts of the first seed.
         let seed = if matches!(*condition, Condition::Down(_)) { Seed::unpredictable() } else { seed };
-        let world = self.world(&Job::new(0, seed), Arc::default());
+        let world = self.world(&Job::new(0, seed), Arc::default(), 0);
         let setup = Arc::new(self.suite.set_up(world).map_err(Abort::SetupFailed)?);
         *condition = Condition::Ready(setup.clone());
         Ok(setup)
@@ -247,7 +247,9 @@ impl<'a> Runner<'a> {
         self.setup_values().is_some()
     }
 
-    fn world(&self, job: &Job, setup: Arc<Json>) -> World {
+    fn world(&self, job: &Job, setup: Arc<Json>, lane: usize) -> World {
+        // Stubs hold no state, so under `sweep` one set of stand-in values serves every thread.
+        let lanes = if self.app.is_some() { self.pool.current_num_threads() } else { 1 };
         World {
             origins: self.origins.clone(),
             transport: job.transport.as_ref().unwrap_or(&self.client).clone(),
@@ -256,6 +258,8 @@ impl<'a> Runner<'a> {
             time_limit: self.options.time_limit,
             seed: job.seed.0,
             setup,
+            lane: lane % lanes,
+            lanes,
             record: self.options.record,
         }
     }

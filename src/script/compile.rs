@@ -11,8 +11,8 @@ use super::outcome::{Block, Site};
 use super::sandbox;
 use crate::rubric::{Problem, Source};
 
-/// The constants that the host gives every script.
-pub const CONSTANTS: [&str; 2] = ["params", "setup"];
+/// The constants that the host gives every script, with their types.
+pub const CONSTANTS: [(&str, &str); 4] = [("params", "Map"), ("setup", "Map"), ("lane", "int"), ("lanes", "int")];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -43,7 +43,7 @@ impl Script {
             engine.on_parse_token(move |token, at, _| flattener.lock().map(token, at));
         }
         let mut known = Scope::new();
-        for name in CONSTANTS.into_iter().chain(blocks::marker_names()) {
+        for name in CONSTANTS.map(|(name, _)| name).into_iter().chain(blocks::marker_names()) {
             known.push_constant(name, ());
         }
         let text = if kind == Kind::Check { &flattened } else { &source.text };
@@ -79,7 +79,8 @@ fn explain(source: &Arc<Source>, error: ParseError) -> Problem {
         ParseErrorType::VariableUndefined(name) => {
             let before = source.text[..site.span.start].split(|c: char| !c.is_alphanumeric() && c != '_');
             let problem = site.problem(format!("unknown variable `{name}`"));
-            match crate::rubric::nearest(name, before.chain(CONSTANTS).chain(Block::WRITTEN.map(Block::name))) {
+            let given = CONSTANTS.map(|(name, _)| name).into_iter().chain(Block::WRITTEN.map(Block::name));
+            match crate::rubric::nearest(name, before.chain(given)) {
                 Some(near) if near == name => {
                     problem.hint("a function sees only its parameters and `global::` constants")
                 }

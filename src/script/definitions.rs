@@ -68,7 +68,7 @@ pub fn definition_files() -> BTreeMap<String, String> {
             let _ = write!(text, "\n/// {description}\nfn {getter}{name}({}) -> {returns};\n", parameters.join(", "));
         }
     }
-    let constants: String = CONSTANTS.iter().map(|name| format!("\nconst {name}: Map;\n")).collect();
+    let constants: String = CONSTANTS.iter().map(|(name, kind)| format!("\nconst {name}: {kind};\n")).collect();
     files.insert("constants.d.rhai".to_owned(), format!("module static;\n{constants}"));
     files
 }

@@ -31,6 +31,9 @@ pub struct World {
     pub time_limit: Duration,
     pub seed: u64,
     pub setup: Arc<serde_json::Value>,
+    /// Below `lanes`, and shared by no two checks that run at once.
+    pub lane: usize,
+    pub lanes: usize,
     pub record: bool,
 }
 

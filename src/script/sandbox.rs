@@ -148,6 +148,8 @@ fn evaluate(
         _ if local_index != 0 => Ok(None),
         "params" => Ok(Some(params.clone())),
         "setup" => Ok(Some(setup.clone())),
+        "lane" => Ok(Some(Dynamic::from_int(running.host.world.lane as i64).into_read_only())),
+        "lanes" => Ok(Some(Dynamic::from_int(running.host.world.lanes as i64).into_read_only())),
         _ => match blocks::marked_by(name).map(|block| running.host.enter(block)) {
             Some(Err(stop)) => Err(running.stop(stop, None, Position::NONE)),
             Some(Ok(())) => Ok(Some(Dynamic::UNIT)),

@@ -65,6 +65,25 @@ fn shared_checks_overlap_and_the_others_follow_in_turn() {
 }
 
 #[test]
+fn checks_that_overlap_have_lanes_of_their_own() {
+    let (three, seen) = (Barrier::new(3), std::sync::Arc::new(Mutex::new(Vec::new())));
+    let paths = seen.clone();
+    let app = Mock::new(move |asked| {
+        if asked.path().starts_with("/as/") {
+            paths.lock().unwrap().push(asked.path().to_owned());
+            three.wait();
+        }
+        Answer::ok("")
+    });
+    let script = exploit("assert_status(http::get(`/as/${setup.accounts[lane]}`), 200);");
+    let project = Project::with_checks("setup = \"setup.rhai\"", &["a", "b", "c"].map(|id| (id, script.clone())));
+    project.write("rubric/app/setup.rhai", "let made = []; for n in 0..lanes { made.push(n) } #{ accounts: made }");
+    project.against(&app, &["run", "--concurrency", "3"]).exits(0);
+    seen.lock().unwrap().sort();
+    assert_eq!(*seen.lock().unwrap(), ["/as/0", "/as/1", "/as/2"]);
+}
+
+#[test]
 fn an_app_that_dies_aborts_the_run() {
     let project = Project::with_checks("", &[("a", asks("/ok")), ("b", asks("/die")), ("c", asks("/ok"))]);
     project.against(&mortal(), &["run"]).exits(3).says("the app went down").says("no score");

@@ -58,6 +58,8 @@ impl Checker for Scripted {
             time_limit: Duration::ZERO,
             seed: 0,
             setup: Arc::new(json!({})),
+            lane: 0,
+            lanes: 1,
             record: self.observer.is_some(),
         };
         Ok(Box::new(move |tasks| {
