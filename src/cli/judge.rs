@@ -21,7 +21,7 @@ use super::progress::Bar;
 use crate::boot::{Setup, Stack};
 use crate::report::{Marker, RunJson, Scorecard};
 use crate::rubric::{Login, Problem, Problems, Target};
-use crate::runner::{App, Job, Options, Runner, Seed};
+use crate::runner::{App, Runner, Seed};
 use crate::script::Verdict;
 
 const REPORT: &str = "ctf-score.md";
@@ -98,26 +98,24 @@ impl Args {
         let out_dir = setting(self.out_dir.clone(), "CTF_OUT_DIR")?.or(workspace.clone()).unwrap_or_else(|| ".".into());
         remove_stale(&out_dir.join(REPORT))?;
 
-        let loaded = Loaded::from(&self.rubric.or_builtin());
-        let suite = loaded.suite(self.app.target().as_ref()).map_err(redacted)?;
+        let (folder, name) = (self.rubric.or_builtin(), self.app.target());
+        // A leaderboard's database learns the whole catalogue.
+        let loaded = Loaded::needing(&folder, name.as_deref().filter(|_| self.db.is_none()));
+        let suite = loaded.suite(name.as_ref()).map_err(redacted)?;
         let target = suite.target;
         let PullRequest { user, number, head } = self.pull_request()?;
         let classroom = self.db.as_deref().map(|db| Classroom::open(db, &loaded.rubric)).transpose()?;
-        let options = Options { confirm: true, ..self.limits.options()? };
+        let options = self.limits.options()?;
         let app = self.bring_up(target, workspace.as_deref())?;
 
         let seed = Seed::unpredictable();
-        let jobs: Vec<_> = (0..target.challenges.len()).map(|index| Job::new(index, seed)).collect();
-        let run = Runner::new(&suite, &app, options, &Bar::new(target.name.as_str()))?.run(&jobs);
+        let (jobs, run) = Runner::new(&suite, &app, options, &Bar::new(target.name.as_str()))?.judge(seed);
         drop(app);
         if let Some(path) = &self.diagnostics {
             write_json(path, &RunJson::new(target, seed, &jobs, &run))?;
         }
-        if let Some(abort) = run.aborted {
-            return Err(abort.into());
-        }
 
-        let card = Scorecard::new(target, run.outcomes.iter().map(|outcome| outcome.verdict == Verdict::Patched));
+        let card = Scorecard::new(target, run.verdicts()?.into_iter().map(|verdict| verdict == Verdict::Patched));
         let marker = Marker {
             author: user.login,
             target: target.name.clone(),

@@ -16,6 +16,12 @@ impl Loaded {
         Self { rubric, problems }
     }
 
+    /// The built-in manifests have no problem to report, so of those only the target's own is read.
+    pub fn needing(folder: &Folder, target: Option<&str>) -> Self {
+        let alone = target.filter(|_| folder.disk_path().is_none()).and_then(|name| Rubric::of_one(folder, name));
+        alone.map_or_else(|| Self::from(folder), |rubric| Self { rubric, problems: Problems(Vec::new()) })
+    }
+
     /// The named targets, or all of them when none is named.
     pub fn suites(&self, names: &[String]) -> anyhow::Result<Vec<Suite<'_>>> {
         let mut problems = self.problems.0.clone();

@@ -3,7 +3,7 @@
 use super::{PracticeApp, States};
 use crate::net::{Origin, Origins};
 use crate::rubric::{Folder, Problems, Rubric};
-use crate::runner::{App, Job, Options, Runner, Seed};
+use crate::runner::{App, Options, Runner, Seed};
 use crate::script::{Suite, Verdict};
 
 pub fn practice_rubric() -> Result<Rubric, Problems> {
@@ -15,11 +15,6 @@ pub fn judge_practice_app(suite: &Suite, states: States) -> anyhow::Result<Vec<V
     let practice = PracticeApp::start("127.0.0.1:0", states)?;
     let url: Origin = format!("http://{}", practice.address).parse().map_err(anyhow::Error::msg)?;
     let app = App::new(suite.target, Origins::only(url), None)?;
-    let seed = Seed::unpredictable();
-    let jobs: Vec<_> = (0..suite.target.challenges.len()).map(|index| Job::new(index, seed)).collect();
-    let run = Runner::new(suite, &app, Options { confirm: true, ..Options::default() }, &())?.run(&jobs);
-    match run.aborted {
-        Some(abort) => Err(abort.into()),
-        None => Ok(run.outcomes.iter().map(|outcome| outcome.verdict).collect()),
-    }
+    let (_, run) = Runner::new(suite, &app, Options::default(), &())?.judge(Seed::unpredictable());
+    Ok(run.verdicts()?)
 }

@@ -50,6 +50,13 @@ impl Rubric {
         (Self { targets }, Problems(problems))
     }
 
+    /// One scripted target, if it is there and has no problem.
+    pub fn of_one(folder: &Folder, name: &str) -> Option<Self> {
+        let mut problems = Vec::new();
+        let target = read_target(folder, &format!("{name}.toml"), &mut problems).ok()??;
+        problems.is_empty().then(|| Self { targets: vec![target] })
+    }
+
     pub fn is_manifest(file: &str) -> bool {
         split_name(file).is_some()
     }

@@ -20,13 +20,11 @@ pub struct Options {
     pub concurrency: Option<usize>,
     /// Whether outcomes keep their exchanges.
     pub record: bool,
-    /// Whether a scripted pass must hold again on another seed.
-    pub confirm: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { time_limit: Duration::from_secs(30), concurrency: None, record: false, confirm: false }
+        Self { time_limit: Duration::from_secs(30), concurrency: None, record: false }
     }
 }
 
@@ -57,6 +55,13 @@ pub struct Run {
     /// One for each job, in their order.
     pub outcomes: Vec<Outcome>,
     pub aborted: Option<Abort>,
+}
+
+impl Run {
+    /// One for each job, unless the run measured nothing.
+    pub fn verdicts(self) -> Result<Vec<Verdict>, Abort> {
+        self.aborted.map_or(Ok(self.outcomes.iter().map(|outcome| outcome.verdict).collect()), Err)
+    }
 }
 
 /// Why nothing can be said about an app. No message names a path or quotes a check.
@@ -95,6 +100,7 @@ pub struct Runner<'a> {
     origins: Arc<Origins>,
     client: Arc<dyn Transport>,
     options: Options,
+    confirms: bool,
     progress: &'a dyn Progress,
     pool: ThreadPool,
     patience: Arc<Patience>,
@@ -110,6 +116,7 @@ impl<'a> Runner<'a> {
             origins: app.origins.clone(),
             client: app.live.client.clone(),
             options,
+            confirms: false,
             progress,
             pool: thread_pool(options.concurrency.unwrap_or(suite.target.parallel))?,
             patience: Arc::new(Patience::new(suite.target.patience)),
@@ -127,11 +134,20 @@ impl<'a> Runner<'a> {
             client: Arc::new(Client::new(&origins, false)),
             origins: Arc::new(origins),
             options,
+            confirms: false,
             progress,
             pool: thread_pool(options.concurrency.unwrap_or(0))?,
             patience: Arc::new(Patience::new(suite.target.patience)),
             condition: Mutex::new(Condition::Ready(Arc::new(suite.target.stand_in.clone()))),
         })
+    }
+
+    /// Every challenge, as a contestant is scored: a pass must hold again on another seed.
+    pub fn judge(mut self, seed: Seed) -> (Vec<Job>, Run) {
+        self.confirms = true;
+        let jobs: Vec<_> = (0..self.suite.target.challenges.len()).map(|index| Job::new(index, seed)).collect();
+        let run = self.run(&jobs);
+        (jobs, run)
     }
 
     /// Jobs of one schedule start in the order given.
@@ -150,7 +166,7 @@ impl<'a> Runner<'a> {
         for schedule in [Schedule::Shared, Schedule::Alone] {
             let mut batch = scheduled(schedule);
             self.run_batch(&batch, schedule, outcomes)?;
-            if self.options.confirm {
+            if self.confirms {
                 batch
                     .retain(|(place, job)| outcomes[*place].verdict == Verdict::Patched && self.challenge(job).confirm);
                 for (place, job) in &mut batch {

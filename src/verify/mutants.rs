@@ -76,12 +76,12 @@ impl Round<'_> {
     fn trials(&mut self, row: usize, first: &Outcome, second: &Outcome) -> Vec<Trial> {
         let target = self.plan.suite.target;
         let challenge = &target.challenges[self.plan.challenges[row]];
-        let sent = [exploit_requests(first), exploit_requests(second)];
-        let is_sent = |route: &Route| sent.concat().iter().any(|sent| route.matches(sent.method.as_str(), sent.path()));
-        let routes =
-            if challenge.feature.is_empty() { routes::inferred(&sent[0], &sent[1]) } else { challenge.feature.clone() };
+        let (first, second) = (exploit_requests(first), exploit_requests(second));
+        let (requested, sent) = (routes::inferred(&first, &second), [first, second].concat());
+        let is_sent = |route: &Route| sent.iter().any(|sent| route.matches(sent.method.as_str(), sent.path()));
+        let routes = if challenge.feature.is_empty() { &requested } else { &challenge.feature };
         if !routes.is_empty() && !routes.iter().any(is_sent) {
-            let asked: Vec<_> = routes::inferred(&sent[0], &sent[1]).iter().map(Route::to_string).collect();
+            let asked: Vec<_> = requested.iter().map(Route::to_string).collect();
             let message = format!("the `feature` of `{}` matches none of its exploit's requests", challenge.id);
             let hint =
                 format!("`exploit` requested: {}", if asked.is_empty() { "nothing".into() } else { asked.join(", ") });
@@ -91,7 +91,7 @@ impl Round<'_> {
             }
             return Vec::new();
         }
-        let learnt: HashSet<_> = sent.concat().into_iter().map(Fingerprint::of).collect();
+        let learnt: HashSet<_> = sent.into_iter().map(Fingerprint::of).collect();
         let mutations = Personality::all().iter().copied().map(Mutation::Gutted).chain([Mutation::Memorised(learnt)]);
         let trials: Vec<_> = routes
             .iter()
