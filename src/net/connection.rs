@@ -9,6 +9,8 @@ use ureq::unversioned::transport::{Buffers, ConnectionDetails, Connector, Defaul
 /// A longer timeout is rounded up to [`STEP_MS`], so that it seldom differs from the one that the socket has.
 const EXACT_BELOW: Duration = Duration::from_secs(5);
 const STEP_MS: u64 = 50;
+/// A head of this size fits an idle socket, so sending it late cannot block.
+const HELD: usize = 4096;
 
 thread_local! {
     /// Whether this thread's request has opened a connection or received a byte.
@@ -29,7 +31,12 @@ impl Connector for Watcher {
 
     fn connect(&self, details: &ConnectionDetails, chained: Option<()>) -> Result<Option<Watched>, Error> {
         REACHED.set(true);
-        Ok(self.0.connect(details, chained)?.map(|inner| Watched { inner, just_read: false }))
+        Ok(self.0.connect(details, chained)?.map(|inner| Watched {
+            inner,
+            just_read: false,
+            sending: false,
+            unsent: Vec::new(),
+        }))
     }
 }
 
@@ -37,6 +44,18 @@ impl Connector for Watcher {
 pub struct Watched {
     inner: Box<dyn Transport>,
     just_read: bool,
+    sending: bool,
+    unsent: Vec<u8>,
+}
+
+impl Watched {
+    fn flush(&mut self, timeout: NextTimeout) -> Result<(), Error> {
+        for piece in std::mem::take(&mut self.unsent).chunks(self.inner.buffers().output().len()) {
+            self.inner.buffers().output()[..piece.len()].copy_from_slice(piece);
+            self.inner.transmit_output(piece.len(), rounded(timeout))?;
+        }
+        Ok(())
+    }
 }
 
 impl Transport for Watched {
@@ -44,11 +63,16 @@ impl Transport for Watched {
         self.inner.buffers()
     }
 
+    /// Holds a request's head back for its body. Sent apart, each costs a packet and wakes the app.
     fn transmit_output(&mut self, amount: usize, timeout: NextTimeout) -> Result<(), Error> {
-        self.inner.transmit_output(amount, rounded(timeout))
+        self.unsent.extend_from_slice(&self.inner.buffers().output()[..amount]);
+        let is_head = !std::mem::replace(&mut self.sending, true);
+        if is_head && amount <= HELD { Ok(()) } else { self.flush(timeout) }
     }
 
     fn await_input(&mut self, timeout: NextTimeout) -> Result<bool, Error> {
+        self.sending = false;
+        self.flush(timeout)?;
         self.just_read = self.inner.await_input(rounded(timeout))?;
         REACHED.set(REACHED.get() || self.just_read);
         Ok(self.just_read)
