@@ -23,6 +23,7 @@ const MAX_HEAD: usize = 64 << 10;
 /// Hundreds of a game's services may be flooding their checkers at once.
 pub const SMALL_BODY: usize = 2 << 20;
 const SMALL_HEAD: usize = 16 << 10;
+const PACKINGS: [&str; 4] = ["gzip", "deflate", "br", "zstd"];
 const MAX_IDLE: usize = 256;
 
 pub struct Client {
@@ -126,8 +127,19 @@ impl Transport for Client {
         if read.map_err(|error| self.classify(error.into(), timeout))? > self.max_body {
             return Err(NetError::TooLarge(self.max_body));
         }
-        Ok(Response { status: head.status.as_u16(), headers: head.headers, body: bytes, elapsed: started.elapsed() })
+        let response =
+            Response { status: head.status.as_u16(), headers: head.headers, body: bytes, elapsed: started.elapsed() };
+        match packing(&response) {
+            Some(coding) => Err(NetError::Garbled(format!("the body is encoded as {coding:?}, and only gzip is read"))),
+            None => Ok(response),
+        }
     }
+}
+
+/// ureq undoes one gzip and passes on the rest as it came, where a browser would see the leak and a check would not.
+fn packing(response: &Response) -> Option<String> {
+    let mut codings = response.header_values("content-encoding").map(|coding| coding.to_ascii_lowercase());
+    codings.find(|coding| !response.body.is_empty() && PACKINGS.iter().any(|known| coding.contains(known)))
 }
 
 pub(super) fn is_hang_up(kind: ErrorKind) -> bool {

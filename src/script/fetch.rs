@@ -72,7 +72,8 @@ impl Call {
         let line = cookies.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("; ");
         self.request.headers.remove(header::COOKIE);
         if !line.is_empty() {
-            let value = HeaderValue::from_str(&line).map_err(|_| Stop::misuse("a cookie holds a control character"))?;
+            let value = HeaderValue::from_bytes(line.as_bytes());
+            let value = value.map_err(|_| Stop::misuse("a cookie holds a control character"))?;
             self.request.headers.insert(header::COOKIE, value);
         }
         Ok(())

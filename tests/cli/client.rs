@@ -43,6 +43,7 @@ fn a_wrong_call_is_the_authors_error() {
             wrong(r#"http::get("/echo", #{ headers: #{ a: "b\r\nc: d" } })"#, "control character"),
             wrong(r#"http::get("/echo", #{ query: #{ a: () } })"#, "must be a string"),
             wrong(r#"http::get("/echo", #{ origin: "other" })"#, "no [origins.other]"),
+            wrong(r#"http::post("/echo", #{ body: "ab", headers: #{ "Content-Length": 9 } })"#, "not the length"),
             wrong(r#"http::request("G T", "/echo")"#, "not a method"),
             wrong(r#"http::get("/" + random_text("a", 70000))"#, "cannot send"),
         ],
@@ -142,6 +143,40 @@ fn a_hostile_answer_costs_only_its_own_check() {
         (exploit(binary), "patched", ""),
     ];
     assert_outcomes(&app, &[], &cases);
+}
+
+#[test]
+fn a_body_that_cannot_be_unpacked_hides_no_leak() {
+    let app = Mock::new(|asked| Answer::ok("packed").header(format!("Content-Encoding: {}", asked.param("as"))));
+    let looks = |coding| exploit(&format!(r#"assert_missing(http::get("/?as={coding}"), "secret");"#));
+    let packed = ["deflate", "BR", "zstd", "gzip,gzip"].map(|coding| (looks(coding), "broken", "only gzip is read"));
+    // Browsers ignore a coding that they do not know.
+    let plain = ["identity", "UTF-8"].map(|coding| (looks(coding), "patched", ""));
+    assert_outcomes(&app, &[], &[&packed[..], &plain].concat());
+}
+
+#[test]
+fn json_that_cannot_be_held_hides_no_leak() {
+    let app = Mock::new(|asked| Answer::ok(format!(r#"{{"secret":1,"a":{}}}"#, asked.body)));
+    let looks = |value| exploit(&format!(r#"assert(!http::post("/", #{{ body: `{value}` }}).has("/secret"));"#));
+    let deep = "[".repeat(200) + &*"]".repeat(200);
+    let cases = [r#""\ud800""#, "1e999", &deep].map(|value| (looks(value), "broken", "cannot read the JSON"));
+    assert_outcomes(&app, &[], &cases);
+}
+
+#[test]
+fn headers_and_cookies_may_have_accents() {
+    let app = Mock::new(|asked| Answer::ok(format!("{:?}", asked.headers)).header("Set-Cookie: name=Zoë"));
+    let script = r#"http::get("/"); let res = http::get("/", #{ headers: #{ city: "Köln" } });
+        assert_contains(res, "name=Zoë"); assert_contains(res, "Köln");"#;
+    assert_outcomes(&app, &[], &[(exploit(script), "patched", "")]);
+}
+
+#[test]
+fn a_body_of_any_size_arrives_whole() {
+    let app = Mock::new(|asked| Answer::ok(asked.body.clone()));
+    let sends = |size| format!(r#"let sent = nonce({size}); assert_eq(http::put("/", #{{ body: sent }}).text, sent);"#);
+    assert_outcomes(&app, &[], &[1, 4096, 66_560, 200_000].map(|size| (exploit(&sends(size)), "patched", "")));
 }
 
 #[test]

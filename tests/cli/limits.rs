@@ -9,13 +9,25 @@ type Code = fn(usize) -> String;
 
 #[test]
 fn a_check_may_reach_each_limit_and_not_pass_it() {
-    let app = Mock::new(|asked| match asked.param("hops").parse::<u32>() {
-        Ok(hops @ 1..) => Answer::new(302, "").header(format!("Location: /?hops={}", hops - 1)),
-        _ => Answer::ok("").header(format!("X-Pad: {}", "a".repeat(asked.param("head").parse().unwrap_or(1)))),
+    let app = Mock::new(|asked| match (asked.path(), asked.query().parse().unwrap_or(0)) {
+        ("/hops", hops @ 1..) => Answer::new(302, "").header(format!("Location: /hops?{}", hops - 1)),
+        ("/head", size) => Answer::ok("").header(format!("X-Pad: {}", "a".repeat(size))),
+        // The mock adds `Content-Length`.
+        ("/headers", count) => (1..count).fold(Answer::ok(""), |answer, _| answer.header("X-Pad: a")),
+        ("/values", count) => Answer::ok(format!("[{}]", vec!["0"; count].join(","))),
+        ("/levels", count) => Answer::ok(["[".repeat(count), "]".repeat(count)].concat()),
+        ("/nested", count) => Answer::ok("<i>".repeat(count)),
+        ("/nodes", count) => Answer::ok("<!>".repeat(count)),
+        _ => Answer::ok(""),
     });
-    let limits: [(Code, _, _, _); 8] = [
-        (|n| format!("http::get(\"/?hops={n}\", #{{ follow: true }})"), (10, 11), "broken", "redirects"),
-        (|n| format!("http::get(\"/?head={n}\")"), (65_000, 66_000), "broken", "header"),
+    let limits: [(Code, _, _, _); 13] = [
+        (|n| format!("http::get(\"/hops?{n}\", #{{ follow: true }})"), (10, 11), "broken", "redirects"),
+        (|n| format!("http::get(\"/head?{n}\")"), (65_000, 66_000), "broken", "header"),
+        (|n| format!("http::get(\"/headers?{n}\")"), (128, 129), "broken", "too many headers"),
+        (|n| format!("http::get(\"/values?{n}\").json(\"/0\")"), (250_000, 250_001), "broken", "250000 values"),
+        (|n| format!("http::get(\"/levels?{n}\").has(\"/0\")"), (127, 128), "broken", "recursion limit"),
+        (|n| format!("html::text(http::get(\"/nested?{n}\"))"), (510, 511), "broken", "512 levels"),
+        (|n| format!("html::text(http::get(\"/nodes?{n}\"))"), (499_999, 500_000), "broken", "500000 nodes"),
         (
             |n| format!("let all = []; all.pad({n}, #{{ path: \"/\" }}); http::burst(all)"),
             (64, 65),

@@ -113,6 +113,14 @@ fn sleep_takes_milliseconds_and_cannot_outlast_the_check() {
 }
 
 #[test]
+fn a_pattern_that_rescans_its_text_cannot_outlast_the_check() {
+    let calls = [r#"find_all(text, ".*b|a")"#, r#"replace(text, ".*b|a", "")"#];
+    let script = |call| after_a_pass(&format!(r#"let text = ""; text.pad(900000, "aaaaaaaaaa"); regex::{call};"#));
+    let cases = calls.map(|call| (script(call), "error", "did not finish"));
+    assert_outcomes(&Mock::reflecting(), &["--safety-ms", "1500"], &cases);
+}
+
+#[test]
 fn parse_json_takes_any_valid_json() {
     assert_all(&[(
         after_a_pass(r#"assert_eq(parse_json(`["\/\ud83d\ude00", 1e2]`), ["/😀", 100.0]);"#),

@@ -1,4 +1,4 @@
-//! `url::`, `base64::`, `hex::` and `json::`.
+//! `url::`, `base64::` and `hex::`.
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
@@ -6,7 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, percent_e
 use rhai::{Dynamic, Map, Module};
 use url::Url;
 
-use super::native::{Context, Fallible, broken, bytes_of, json_of, misuse};
+use super::native::{Context, broken, bytes_of, misuse};
 use crate::script::outcome::excerpt;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
@@ -56,19 +56,4 @@ pub fn hex_module() -> Module {
         hex::decode(text).map_err(|_| broken(&ctx, format!("{} is not hex", excerpt(text))))
     });
     module
-}
-
-pub fn json_module() -> Module {
-    let mut module = Module::new();
-    module.set_native_fn("encode", |ctx: Context, value: Dynamic| Ok(json_of(&ctx, &value)?.to_string()));
-    module.set_native_fn("parse", |ctx: Context, data: Dynamic| parse_json(&ctx, &bytes_of(&ctx, &data)?));
-    module.set_native_fn("is_valid", |ctx: Context, data: Dynamic| {
-        Ok(serde_json::from_slice::<serde_json::Value>(&bytes_of(&ctx, &data)?).is_ok())
-    });
-    module
-}
-
-pub fn parse_json(ctx: &Context, bytes: &[u8]) -> Fallible<Dynamic> {
-    serde_json::from_slice(bytes)
-        .map_err(|error| broken(ctx, format!("{} is not JSON: {error}", excerpt(&String::from_utf8_lossy(bytes)))))
 }

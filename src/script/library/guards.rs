@@ -25,7 +25,7 @@ pub fn register(module: &mut Module) {
     splitters::<char>(module);
     module.set_native_fn("to_json", |ctx: Context, map: Map| Ok(json_of(&ctx, &map.into())?.to_string()));
     // Rhai's own refuses valid JSON.
-    module.set_native_fn("parse_json", |ctx: Context, text: &str| super::codec::parse_json(&ctx, text.as_bytes()));
+    module.set_native_fn("parse_json", |ctx: Context, text: &str| super::json::parse(&ctx, text.as_bytes()));
 }
 
 fn splitters<By: ToString + Clone + Send + Sync + 'static>(module: &mut Module) {

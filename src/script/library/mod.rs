@@ -11,6 +11,7 @@ mod guards;
 mod hash;
 mod html;
 mod http;
+mod json;
 mod native;
 mod options;
 mod patterns;

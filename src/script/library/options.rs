@@ -42,6 +42,11 @@ pub fn call(ctx: &Context, session: &Session, method: &str, path: &str, mut opti
         set_header(ctx, &mut request.headers, &name, &value)?;
     }
 
+    if request.headers.get(header::CONTENT_LENGTH).is_some_and(|length| length != HeaderValue::from(request.body.len()))
+    {
+        return Err(misuse(ctx, "`Content-Length` is not the length of the body"));
+    }
+
     let mut call = Call::new(request);
     call.cookies = pairs(ctx, take(ctx, &mut options, "cookies", "a map")?.unwrap_or_default())?;
     for (key, flag) in
@@ -85,7 +90,7 @@ pub fn set_header(ctx: &Context, headers: &mut HeaderMap, name: &str, value: &Dy
     if value.is_unit() {
         headers.remove(key);
     } else {
-        let value = HeaderValue::from_str(&scalar(ctx, name, value)?).map_err(|_| invalid())?;
+        let value = HeaderValue::from_bytes(scalar(ctx, name, value)?.as_bytes()).map_err(|_| invalid())?;
         headers.try_insert(key, value).map_err(|_| misuse(ctx, "too many headers"))?;
     }
     Ok(())

@@ -8,7 +8,7 @@ use regex::{Captures, NoExpand, Regex};
 use rhai::{Dynamic, Module};
 
 use super::guards::{items, within};
-use super::native::{Context, Fallible, broken, misuse, text_of};
+use super::native::{Context, Fallible, broken, host, misuse, stop, text_of};
 use crate::script::outcome::excerpt;
 use crate::script::sandbox::MAX_STRING;
 
@@ -25,11 +25,13 @@ pub fn module() -> Module {
         found.ok_or_else(|| broken(&ctx, format!("nothing matches /{pattern}/ in {}", excerpt(&text))))
     });
     module.set_native_fn("find_all", |ctx: Context, text: Dynamic, pattern: &str| {
-        items(&ctx, compiled(&ctx, pattern)?.captures_iter(&text_of(&ctx, &text)?).map(wanted_part))
+        let (text, regex) = (text_of(&ctx, &text)?, compiled(&ctx, pattern)?);
+        count_matches(&ctx, &regex, &text)?;
+        items(&ctx, regex.captures_iter(&text).map(wanted_part))
     });
     module.set_native_fn("replace", |ctx: Context, text: Dynamic, pattern: &str, to: &str| {
         let (text, regex) = (text_of(&ctx, &text)?, compiled(&ctx, pattern)?);
-        within(&ctx, regex.find_iter(&text).count().saturating_mul(to.len()), MAX_STRING)?;
+        within(&ctx, count_matches(&ctx, &regex, &text)?.saturating_mul(to.len()), MAX_STRING)?;
         Ok(regex.replace_all(&text, NoExpand(to)).into_owned())
     });
     module.set_native_fn("escape", |text: &str| Ok(regex::escape(text)));
@@ -49,6 +51,13 @@ pub fn compiled(ctx: &Context, pattern: &str) -> Fallible<Arc<Regex>> {
     }
     cache.insert(pattern.to_owned(), regex.clone());
     Ok(regex)
+}
+
+/// One search is linear, but each of many may scan the rest of the text, so the clock is read between them.
+fn count_matches(ctx: &Context, regex: &Regex, text: &str) -> Fallible<usize> {
+    let host = host(ctx);
+    let counted = regex.find_iter(text).try_fold(0, |count, _| host.remaining().map(|_| count + 1));
+    counted.map_err(|reason| stop(ctx, reason))
 }
 
 /// The first group that took part, or else the whole match.

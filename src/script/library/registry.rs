@@ -29,7 +29,7 @@ static MODULES: LazyLock<Vec<(&str, Arc<Module>)>> = LazyLock::new(|| {
         ("hex", super::codec::hex_module()),
         ("html", super::html::module()),
         ("http", super::http::module()),
-        ("json", super::codec::json_module()),
+        ("json", super::json::module()),
         ("regex", super::patterns::module()),
         ("rsa", super::cipher::rsa_module()),
         ("tcp", super::tcp::module()),

@@ -36,8 +36,11 @@ impl Answer {
         if !pointer.is_empty() && !pointer.starts_with('/') {
             return Err(misuse(ctx, format!("{pointer:?} is not a JSON pointer: write \"/{pointer}\"")));
         }
-        let parse = || serde_json::from_str(self.text().trim_start_matches('\u{feff}')).ok();
-        Ok(self.0.json.get_or_init(parse).as_ref().and_then(|json| json.pointer(pointer)))
+        if self.0.json.get().is_none() {
+            let json = super::json::read(ctx, self.text().trim_start_matches('\u{feff}').as_bytes())?;
+            self.0.json.get_or_init(|| json.ok());
+        }
+        Ok(self.0.json.get().and_then(|json| json.as_ref()?.pointer(pointer)))
     }
 
     fn json(&self, ctx: &Context, pointer: &str) -> Fallible<Dynamic> {
