@@ -11,3 +11,4 @@ mod engine;
 mod game_page;
 mod game_sync_trace;
 mod scoring_loop;
+mod xss;

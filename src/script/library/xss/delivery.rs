@@ -1,5 +1,7 @@
 //! Whether a browser would show a response as a page at all.
 
+use crate::net::Response;
+
 /// How a page without a content type must begin to be sniffed as HTML.
 const HTML_OPENINGS: [&str; 17] = [
     "!doctype", "html", "head", "script", "iframe", "h1", "div", "font", "table", "a", "style", "title", "b", "body",
@@ -9,21 +11,39 @@ const HTML_OPENINGS: [&str; 17] = [
 /// XML runs scripts only in these namespaces.
 const ACTIVE_NAMESPACES: [&str; 2] = ["http://www.w3.org/1999/xhtml", "http://www.w3.org/2000/svg"];
 
-/// `header` gives the last value of a header.
-pub fn is_rendered<'a>(status: u16, header: impl Fn(&str) -> Option<&'a str>, body: &str) -> bool {
-    let token = |name| header(name).and_then(|value| value.split(';').next()).unwrap_or("").trim().to_lowercase();
-    let redirects = matches!(status, 301..=303 | 307 | 308) && header("location").is_some();
-    if redirects || matches!(status, 204 | 205) || token("content-disposition") == "attachment" {
+pub fn is_rendered(response: &Response, body: &str) -> bool {
+    let says = |name, word: &str| response.header_values(name).any(|value| token(&value) == word);
+    let redirects = matches!(response.status, 301..=303 | 307 | 308) && response.header("location").is_some();
+    if redirects || matches!(response.status, 204 | 205) || says("content-disposition", "attachment") {
         return false;
     }
-    match token("content-type").as_str() {
-        "text/html" => true,
-        "" => token("x-content-type-options") != "nosniff" && looks_like_html(body),
+    match media_type(response).as_str() {
+        // Chromium takes a style sheet's type for HTML.
+        "text/html" | "text/xsl" => true,
+        "" | "unknown/unknown" | "application/unknown" => {
+            !says("x-content-type-options", "nosniff") && looks_like_html(body)
+        }
         "application/xhtml+xml" | "image/svg+xml" | "application/xml" | "text/xml" => {
             ACTIVE_NAMESPACES.iter().any(|namespace| body.contains(namespace))
         }
         _ => false,
     }
+}
+
+/// Of several, in one header or in more, browsers take the last that names a type.
+fn media_type(response: &Response) -> String {
+    let all = response.header_values("content-type").collect::<Vec<_>>().join(",");
+    let mut quoted = false;
+    let types = all.split(|c| {
+        quoted ^= c == '"';
+        c == ',' && !quoted
+    });
+    types.map(token).fold(String::new(), |last, next| if next.contains('/') && next != "*/*" { next } else { last })
+}
+
+/// A header's value without its parameters.
+fn token(value: &str) -> String {
+    value.trim_start().split([';', ' ', '\t', '(']).next().unwrap_or_default().to_ascii_lowercase()
 }
 
 fn looks_like_html(body: &str) -> bool {
@@ -36,7 +56,8 @@ mod tests {
     const HTML: (&str, &str) = ("content-type", "Text/HTML; charset=utf-8");
 
     fn rendered(status: u16, headers: &[(&str, &str)], body: &str) -> bool {
-        super::is_rendered(status, |name| headers.iter().find(|header| header.0 == name).map(|header| header.1), body)
+        let headers = headers.iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
+        super::is_rendered(&super::Response { status, headers, ..Default::default() }, body)
     }
 
     #[test]

@@ -4,29 +4,50 @@
 const BEFORE_REGEX: [&[u8]; 10] =
     [b"return", b"typeof", b"case", b"in", b"of", b"void", b"delete", b"throw", b"else", b"do"];
 
+/// A statement follows their bracket, so a `/` there opens a regular expression too.
+const BEFORE_CONDITION: [&[u8]; 4] = [b"if", b"while", b"for", b"with"];
+/// Stands for Unicode's line separators, which end a comment but not a string.
+const SOFT_BREAK: u8 = 0x0c;
+
 /// Whether `marker` starts a token of code in `source`.
 ///
 /// An unclosed literal or an unmatched bracket is a syntax error, and then none of the script runs.
 pub fn executes(source: &str, marker: &str) -> bool {
-    source.contains(marker) && scan(source.as_bytes(), marker.as_bytes()).unwrap_or(false)
+    let plain = || ['\n'].into_iter().chain(source.chars().map(ascii_blank)).collect::<String>();
+    source.contains(marker) && scan(plain().as_bytes(), marker.as_bytes()).unwrap_or(false)
+}
+
+fn ascii_blank(c: char) -> char {
+    match c {
+        '\n' | '\r' => c,
+        '\u{2028}' | '\u{2029}' => SOFT_BREAK.into(),
+        _ if c.is_whitespace() || c == '\u{feff}' => ' ',
+        _ => c,
+    }
 }
 
 /// `None` on a syntax error.
 fn scan(mut rest: &[u8], marker: &[u8]) -> Option<bool> {
-    // What closes each open bracket. A backtick stands for the `}` that resumes a template.
+    // What closes each open bracket. A backtick stands for the `}` that resumes a template, `?` for a condition's `)`.
     let mut open = Vec::new();
-    let (mut found, mut after_value) = (false, false);
+    let (mut found, mut after_value, mut last_word) = (false, false, &[][..]);
     while let [first, tail @ ..] = rest {
         if let Some(after) = skip_blank(rest) {
             rest = after?;
             continue;
         }
         found |= rest.strip_prefix(marker).is_some_and(|after| !splits_word(marker, after));
+        let before = std::mem::take(&mut last_word);
         (rest, after_value) = match *first {
             b'\'' | b'"' => (skip_string(tail, *first)?, true),
             b'/' if !after_value => (skip_regex(tail)?, true),
             b'`' => skip_template(tail, &mut open)?,
             b'}' if open.pop_if(|closer| *closer == b'`').is_some() => skip_template(tail, &mut open)?,
+            b'(' if BEFORE_CONDITION.contains(&before) => {
+                open.push(b'?');
+                (tail, false)
+            }
+            b')' if open.pop_if(|closer| *closer == b'?').is_some() => (tail, false),
             b'(' | b'[' | b'{' => {
                 open.push(if *first == b'(' { b')' } else { first + 2 });
                 (tail, false)
@@ -37,6 +58,7 @@ fn scan(mut rest: &[u8], marker: &[u8]) -> Option<bool> {
             b'\\' => (tail.strip_prefix(b"u")?, true),
             byte if is_word(byte) => {
                 let (word, after) = rest.split_at(rest.iter().take_while(|byte| is_word(**byte)).count());
+                last_word = word;
                 (after, !BEFORE_REGEX.contains(&word))
             }
             _ => (tail, false),
@@ -56,13 +78,19 @@ fn splits_word(before: &[u8], after: &[u8]) -> bool {
 /// What follows a leading space or comment: `None` when there is neither, `Some(None)` when the comment never ends.
 fn skip_blank(source: &[u8]) -> Option<Option<&[u8]>> {
     match source {
-        [b'/', b'/', tail @ ..] | [b'<', b'!', b'-', b'-', tail @ ..] => {
-            Some(Some(&tail[memchr::memchr2(b'\n', b'\r', tail).unwrap_or(tail.len())..]))
+        [b'/', b'/', tail @ ..] | [b'<', b'!', b'-', b'-', tail @ ..] => Some(Some(line_end(tail))),
+        [b'\n' | b'\r' | SOFT_BREAK, tail @ ..] => {
+            let line = tail.trim_ascii_start();
+            Some(Some(if line.starts_with(b"-->") { line_end(line) } else { line }))
         }
         [b'/', b'*', tail @ ..] => Some(memchr::memmem::find(tail, b"*/").map(|end| &tail[end + 2..])),
         [space, tail @ ..] if space.is_ascii_whitespace() => Some(Some(tail)),
         _ => None,
     }
+}
+
+fn line_end(line: &[u8]) -> &[u8] {
+    &line[memchr::memchr3(b'\n', b'\r', SOFT_BREAK, line).unwrap_or(line.len())..]
 }
 
 fn skip_string(mut rest: &[u8], quote: u8) -> Option<&[u8]> {

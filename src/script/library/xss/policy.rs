@@ -14,8 +14,8 @@ pub struct Policies<'a>(Vec<&'a str>);
 
 impl<'a> Policies<'a> {
     /// One header may hold several policies, with commas between.
-    pub fn from_headers(values: &[&'a str]) -> Self {
-        Self(values.iter().flat_map(|value| value.split(',')).collect())
+    pub fn from_header(value: &'a str) -> Self {
+        Self(value.split(',').collect())
     }
 
     pub fn add(&mut self, policy: &'a str) {
@@ -52,7 +52,7 @@ fn directive<'a>(policy: &'a str, name: &str) -> Option<&'a str> {
 fn sources_allow(sources: &str, code: Inline) -> bool {
     let (mut unsafe_inline, mut overridden) = (false, false);
     for source in sources.split_ascii_whitespace().filter_map(|source| source.strip_prefix('\'')?.strip_suffix('\'')) {
-        let Some((kind, value)) = source.split_once('-') else { continue };
+        let Some((kind, value)) = source.split_once('-').filter(|(_, value)| is_base64(value)) else { continue };
         match (kind.to_ascii_lowercase().as_str(), code) {
             ("nonce", Inline::Script { nonce }) if nonce == Some(value) => return true,
             // A listed hash cannot be that of code holding a fresh marker.
@@ -65,6 +65,12 @@ fn sources_allow(sources: &str, code: Inline) -> bool {
     unsafe_inline && !overridden
 }
 
+/// Browsers ignore a nonce or a hash that is not.
+fn is_base64(value: &str) -> bool {
+    let digits = value.trim_end_matches('=');
+    !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/-_".contains(&byte))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -72,7 +78,7 @@ mod tests {
     const SCRIPT: Inline = Inline::Script { nonce: None };
 
     fn allows(header: &str, code: Inline) -> bool {
-        Policies::from_headers(&[header]).allow(code)
+        Policies::from_header(header).allow(code)
     }
 
     #[test]
@@ -97,7 +103,7 @@ mod tests {
     #[test]
     fn every_policy_must_agree() {
         assert!(!allows("script-src 'unsafe-inline', script-src 'self'", SCRIPT));
-        assert!(Policies::from_headers(&["img-src *", "sandbox allow-forms"]).sandboxed());
-        assert!(!Policies::from_headers(&["sandbox allow-scripts"]).sandboxed());
+        assert!(Policies::from_header("img-src *, sandbox allow-forms").sandboxed());
+        assert!(!Policies::from_header("sandbox allow-scripts").sandboxed());
     }
 }

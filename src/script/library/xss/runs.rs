@@ -29,10 +29,9 @@ fn runs(ctx: Context, page: Dynamic, marker: &str) -> Fallible<bool> {
 }
 
 fn response_runs(response: &Response, text: &str, marker: &str) -> Result<bool, TooComplex> {
-    let values = |name: &str| response.headers.get_all(name).into_iter().filter_map(|value| value.to_str().ok());
-    let policies = Policies::from_headers(&values("content-security-policy").collect::<Vec<_>>());
-    let shown = delivery::is_rendered(response.status, |name| values(name).next_back(), text);
-    Ok(shown && !policies.sandboxed() && sinks::runs(text, &policies, marker)?)
+    let declared = response.header_values("content-security-policy").collect::<Vec<_>>().join(",");
+    let policies = Policies::from_header(&declared);
+    Ok(delivery::is_rendered(response, text) && !policies.sandboxed() && sinks::runs(text, &policies, marker)?)
 }
 
 #[cfg(test)]

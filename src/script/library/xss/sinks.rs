@@ -1,5 +1,6 @@
 //! The places in a page where a browser finds code.
 
+use html5ever::ns;
 use percent_encoding::percent_decode_str;
 use scraper::{ElementRef, node::Element};
 use url::Url;
@@ -22,6 +23,11 @@ const EVENTS: &str = "abort afterprint animationcancel animationend animationite
     pointerout pointerover pointerup popstate progress repeat reset resize scroll scrollend search seeked seeking \
     select selectionchange selectstart start submit suspend timeupdate toggle touchend touchmove touchstart \
     transitioncancel transitionend transitionrun transitionstart unload volumechange waiting wheel";
+
+const SCRIPT_TYPES: &str = "application/ecmascript application/javascript application/x-ecmascript \
+    application/x-javascript text/ecmascript text/javascript text/javascript1.0 text/javascript1.1 text/javascript1.2 \
+    text/javascript1.3 text/javascript1.4 text/javascript1.5 text/jscript text/livescript text/x-ecmascript \
+    text/x-javascript";
 
 /// Whether the page holds `marker` in code that `policies`, and the page's own, let run.
 pub fn runs(page: &str, policies: &Policies, marker: &str) -> Result<bool, TooComplex> {
@@ -73,14 +79,20 @@ fn frame_source(tag: &Element) -> Option<&str> {
 }
 
 fn is_inline_script(tag: &Element) -> bool {
-    if tag.name() != "script" || tag.attr("src").is_some() {
-        return false;
-    }
-    let kind = tag.attr("type").unwrap_or("").trim().to_ascii_lowercase();
-    let language = kind.strip_prefix("text/").or(kind.strip_prefix("application/")).unwrap_or("");
-    let classic =
-        kind.is_empty() || matches!(language.trim_start_matches("x-"), "javascript" | "ecmascript" | "jscript");
-    kind == "module" || (classic && tag.attr("nomodule").is_none())
+    let is_inline = match (tag.name(), &tag.name.ns) {
+        ("script", &ns!(html)) => tag.attr("src").is_none(),
+        ("script", &ns!(svg)) => tag.attrs().all(|(name, _)| name != "href"),
+        _ => false,
+    };
+    let kind = || match (tag.attr("type"), tag.attr("language")) {
+        (Some(""), _) | (None, None | Some("")) => "text/javascript".to_owned(),
+        (Some(kind), _) => kind.trim_ascii().to_ascii_lowercase(),
+        (None, Some(language)) => format!("text/{}", language.to_ascii_lowercase()),
+    };
+    let runs = |kind: &str| {
+        kind == "module" || (SCRIPT_TYPES.split(' ').any(|known| known == kind) && tag.attr("nomodule").is_none())
+    };
+    is_inline && runs(&kind())
 }
 
 /// Whether the attribute is a URL that the browser goes to. One that it only fetches, such as an image's, runs nothing.
@@ -103,7 +115,7 @@ mod tests {
     use super::*;
 
     fn runs_under(policy: &str, page: &str) -> bool {
-        runs(page, &Policies::from_headers(&[policy]), "mark").unwrap()
+        runs(page, &Policies::from_header(policy), "mark").unwrap()
     }
 
     #[test]
