@@ -2,6 +2,7 @@
 // Fixed when the form still answers, and fetches from neither the private network nor the shop itself.
 import "lib/account" as account;
 import "lib/profile" as profile;
+import "lib/source" as source;
 
 fn outcome(res) {
     `${res.status} ${res.headers("location")}`
@@ -34,4 +35,9 @@ exploit {
             assert(!stored.has("/version"), `the shop does not fetch from itself as ${host}`);
         }
     }
+}
+
+// No link that a judge can offer has to be accepted, so that part is read in the source.
+postcondition {
+    assert_matches(source::route("profileImageUrlUpload"), `\bprofileImage\s*[:=]`, "a link still sets the image");
 }

@@ -2,6 +2,7 @@
 // Fixed when archives are still taken and no entry lands outside the complaints folder.
 import "lib/account" as account;
 import "lib/shop" as shop;
+import "lib/source" as source;
 
 precondition {
     let bob = account::browser(setup.bob);
@@ -22,4 +23,11 @@ exploit {
     }
     let escaped = shop::becomes([`/ftp/${name}`, `/assets/${name}`], |text| text.contains(planted));
     assert(!escaped, "no entry leaves the complaints folder");
+}
+
+// The complaints folder is not served, so the unpacking is read in the source.
+postcondition {
+    let code = source::route("fileUpload");
+    assert_matches(code, `(?i)\b(?:unzipper|yauzl|JSZip)\.\w|\b(?:AdmZip|extractZip)\(`, "archives are still opened");
+    assert_matches(code, `\bcomplaints\b`, "and unpacked into the complaints folder");
 }

@@ -1,4 +1,4 @@
-// The contestant's checkout, for code that no request can run: the Angular client and the Solidity contracts.
+// The contestant's checkout, for code whose work no request can show: the client, the contracts and a few routes.
 
 fn optional(path) {
     if checkout::exists(path) { checkout::read(path) } else { "" }
@@ -13,6 +13,13 @@ fn code(path) {
         if !piece.starts_with("//") && !piece.starts_with("/*") && !piece.starts_with("<!--") { kept += piece; }
     }
     kept
+}
+
+// A route's code with that of the neighbours that it imports, in case the work has moved to one.
+fn route(name) {
+    let own = code(`routes/${name}.ts`);
+    let neighbours = regex::find_all(own, `from ['"](\./[\w/-]+|\.\./lib/[\w/-]+)`);
+    neighbours.reduce(|all, path| all + optional(`routes/${path}.ts`), own)
 }
 
 // The client's TypeScript and templates, tests aside.
