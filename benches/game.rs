@@ -91,7 +91,7 @@ fn play(session: &Session, rounds: Range<u32>, captures: usize) {
             Checked { measured: Measured { team, service, outcome, stores }, note: Note::default() }
         };
         let results = slots(round, 0..teams).step_by(STORES.into()).map(result).collect();
-        writes.push(Record::Results { round, at: now, results });
+        writes.push(Record::Results { round, at: now, results, void: None });
         // The last team's flags stand in for the attacker's own.
         let open: Vec<_> = slots(round, 1..teams - 1).collect();
         for attacker in 1..teams {

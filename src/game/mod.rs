@@ -1,5 +1,7 @@
 //! An attack/defense game: its file, its rounds, flag submission and its log.
 
+mod blame;
+mod checks;
 mod clock;
 mod file;
 mod flag;

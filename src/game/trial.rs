@@ -21,15 +21,14 @@ pub struct Trial<'a> {
     checker: Arc<dyn Checker>,
     mint: Mint,
     site: Site,
-    flag_pattern: Regex,
+    flag_pattern: Arc<Regex>,
     round: u32,
     kept: Vec<Kept>,
 }
 
 impl<'a> Trial<'a> {
     pub fn new(game: &'a Game, service: usize, site: Site, observer: Option<Observer>) -> Result<Self> {
-        let (mint, flag_pattern) =
-            (Mint::new(&game.roster.flag_prefix, &rand::random()), Regex::new(&game.roster.flag_regex())?);
+        let (mint, flag_pattern) = (Mint::new(&game.roster.flag_prefix, &rand::random()), game.flag_pattern()?);
         let checker = game.checker(service, mint.game_number(), observer);
         Ok(Self { game, service, checker, mint, site, flag_pattern, round: 0, kept: Vec::new() })
     }

@@ -27,6 +27,9 @@ pub enum Health {
     CheckerCrashes,
     /// Does not answer until it is set to something else.
     Stuck,
+    TimesOut,
+    /// The server has no descriptor for its checks.
+    NoDescriptor,
 }
 
 /// A visit: when it began, and by when it had to end.
@@ -69,10 +72,12 @@ impl Checker for World {
 impl World {
     fn perform(&self, team: u32, task: &Task) -> Answer {
         let mut machines = self.machines.lock().unwrap();
-        let fault = |outcome, message: &str| Err(Fault { outcome, message: message.into(), detail: PRIVATE.into() });
+        let fault = |outcome, message: &str| Err(Fault::new(outcome, message, PRIVATE));
         match (machines.health.get(&team).copied().unwrap_or_default(), *task) {
             (Health::Offline, _) => fault(Outcome::Offline, "cannot connect"),
             (Health::CheckerCrashes, _) => Err(Fault::error(PRIVATE)),
+            (Health::TimesOut, _) => Err(Fault::too_slow(PRIVATE)),
+            (Health::NoDescriptor, _) => Err(Fault::shortage("too many open files")),
             (Health::Faulty, Task::Check) => fault(Outcome::Mumble, "<img src=x onerror=alert(1)>"),
             (_, Task::Put { flag, store }) => {
                 machines.flags.insert((team, flag.to_owned()));
@@ -141,6 +146,15 @@ impl Table {
             }
             self.events.extend(referee.take_events());
             self.world.now.store(wake.clamp(now + 1, until), SeqCst);
+        }
+    }
+
+    /// Lets a check that is stuck end, before any more time passes.
+    pub fn release(&mut self, team: u32, health: Health) {
+        self.set(team, health);
+        let (referee, _) = self.server.as_mut().unwrap();
+        while referee.running() > 0 {
+            referee.wait(Duration::from_millis(1));
         }
     }
 

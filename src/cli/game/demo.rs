@@ -75,7 +75,7 @@ impl Demo {
         session.play(submissions, |events| {
             for event in events.iter().filter(|event| !matches!(event, Event::Phase(_) | Event::Began { .. })) {
                 println!("{}", describe(event, None));
-                if let Event::Checked { round, .. } | Event::Lapsed { round } = event {
+                if let Event::Checked { round, .. } | Event::Voided { round, .. } | Event::Lapsed { round } = event {
                     let told = teams.act(*round, &scoreboard.url, port);
                     failure = told.map(|told| told.iter().for_each(|line| println!("  {DIM}{line}{DIM:#}")));
                 }

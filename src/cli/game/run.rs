@@ -93,11 +93,9 @@ pub fn describe(event: &Event, start: Option<i64>) -> String {
         Event::CheckerError { service, teams, detail } => {
             format!("error: the checker of {service} failed for {}, scored as down: {detail}", count(*teams, "team"))
         }
-        Event::Overloaded { round, checks } => {
-            format!(
-                "warning: this machine is short of CPU, and {} of round {round} ran out of time",
-                count(*checks, "check")
-            )
+        Event::Voided { round, why } => format!("Round {round} gives nobody SLA: {why}"),
+        Event::NoThreads { round, why } => {
+            format!("Round {round} gives nobody SLA: the server could not start enough threads: {why}")
         }
         Event::Lapsed { round } => format!("Round {round} gives nobody SLA: the server was away for part of it"),
     }

@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use ipnet::IpNet;
+use regex::Regex;
 use serde_json::Value as Json;
 
 use crate::net::Origin;
 use crate::runner::game::{Checker, Enochecker, Observer, Scripted, Site};
 use crate::script::CheckerScript;
-use crate::standings::game::{Millis, Roster};
+use crate::standings::game::{Millis, Roster, Service};
 
 #[derive(Clone)]
 pub struct Game {
@@ -77,6 +78,20 @@ impl Game {
                 round_length: self.timing.round,
             }),
         }
+    }
+
+    /// Matches any flag of the game.
+    pub fn flag_pattern(&self) -> Result<Arc<Regex>> {
+        Ok(Regex::new(&self.roster.flag_regex())?.into())
+    }
+
+    /// The most connections that one team's checks hold at once, bursts aside.
+    pub fn connections_of_a_team(&self) -> usize {
+        let of_service = |(setup, service): (&ServiceSetup, &Service)| match setup.checking {
+            Checking::Script { .. } => 16,
+            Checking::Enochecker(_) => usize::from(service.flagstores) * self.roster.retention as usize + 16,
+        };
+        self.services.iter().zip(&self.roster.services).map(of_service).sum()
     }
 
     pub fn site(&self, team: usize, service: usize) -> Site {

@@ -38,9 +38,9 @@ struct Desk {
 
 impl Submissions {
     /// `descriptors` is how many files the process may open. The checkers come first: one that cannot open a
-    /// socket would take a healthy service for offline.
+    /// socket voids the round, which no team must be able to bring about.
     pub fn bind(game: &Game, descriptors: usize) -> Result<Self> {
-        let (teams, reserved) = (game.teams.len(), 64 + LOBBY + 2 * game.roster.cells());
+        let (teams, reserved) = (game.teams.len(), 64 + LOBBY + 2 * game.roster.cells() + game.connections_of_a_team());
         let per_team = (descriptors.saturating_sub(reserved) / teams).min(MAX_CONNECTIONS);
         let wanted = reserved + MAX_CONNECTIONS * teams;
         ensure!(

@@ -2,8 +2,10 @@
 
 use std::time::Instant;
 
+use rustix::io::Errno;
 use serde_json::Value as Json;
 
+use crate::net::NetError;
 use crate::standings::game::{Outcome, Team};
 
 /// Where one team runs one service.
@@ -37,9 +39,32 @@ pub struct Stored {
     pub state: Json,
 }
 
+/// What ended a task, from the least to the most likely to be the server's own doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    /// What the service or the checker said, a refused connection included.
+    Answer,
+    Timeout,
+    /// This machine had no descriptor, port, memory or thread for it.
+    Shortage,
+}
+
+impl Cause {
+    pub fn of(error: &NetError) -> Self {
+        // No peer can cause these, as it can "network is unreachable" with an ICMP message.
+        let local = [Errno::MFILE, Errno::NFILE, Errno::ADDRNOTAVAIL, Errno::ADDRINUSE, Errno::NOBUFS, Errno::NOMEM];
+        match error {
+            NetError::Unreachable(why) if local.iter().any(|errno| errno.to_string() == *why) => Self::Shortage,
+            NetError::Timeout(_) => Self::Timeout,
+            _ => Self::Answer,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Fault {
     pub outcome: Outcome,
+    pub cause: Cause,
     /// For the scoreboard.
     pub message: String,
     /// For organizers.
@@ -63,12 +88,20 @@ pub trait Checker: Send + Sync {
 }
 
 impl Fault {
+    pub fn new(outcome: Outcome, message: impl Into<String>, detail: impl Into<String>) -> Self {
+        Self { outcome, cause: Cause::Answer, message: message.into(), detail: detail.into() }
+    }
+
     /// The checker's own fault. What went wrong may hold secrets, so the public is told nothing of it.
     pub fn error(detail: impl Into<String>) -> Self {
-        Self { outcome: Outcome::Error, message: "the checker failed".to_owned(), detail: detail.into() }
+        Self::new(Outcome::Error, "the checker failed", detail)
     }
 
     pub fn too_slow(detail: impl Into<String>) -> Self {
-        Self { outcome: Outcome::Offline, message: "no answer in time".to_owned(), detail: detail.into() }
+        Self { cause: Cause::Timeout, ..Self::new(Outcome::Offline, "no answer in time", detail) }
+    }
+
+    pub fn shortage(detail: impl Into<String>) -> Self {
+        Self { cause: Cause::Shortage, ..Self::error(detail) }
     }
 }

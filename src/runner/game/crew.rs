@@ -4,29 +4,41 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use rayon::ThreadPool;
+use rayon::{ThreadPool, ThreadPoolBuildError};
 
 use crate::script::thread_pool;
 
 const POOL: usize = 8;
 
 /// Each pool has a marker of which every running job holds a copy.
-#[derive(Default)]
 pub struct Crew(Vec<(ThreadPool, Arc<()>)>);
 
 impl Crew {
-    pub fn start(&mut self, job: impl FnOnce() + Send + 'static) -> Result<()> {
-        let free = self.0.iter().position(|(_, marker)| Arc::strong_count(marker) <= POOL);
-        if free.is_none() {
-            self.0.push((thread_pool(POOL).context("cannot start more threads for the checkers")?, Arc::default()));
-        }
-        let (pool, marker) = &self.0[free.unwrap_or(self.0.len() - 1)];
+    pub fn with_at_least(threads: usize) -> Result<Self, ThreadPoolBuildError> {
+        let mut crew = Self(Vec::new());
+        (0..threads.div_ceil(POOL).max(1)).try_for_each(|_| crew.grow())?;
+        Ok(crew)
+    }
+
+    pub fn grow(&mut self) -> Result<(), ThreadPoolBuildError> {
+        thread_pool(POOL).map(|pool| self.0.push((pool, Arc::default())))
+    }
+
+    pub fn has_room(&self) -> bool {
+        self.free().is_some()
+    }
+
+    /// The job waits for a thread unless the crew has room.
+    pub fn start(&self, job: impl FnOnce() + Send + 'static) {
+        let (pool, marker) = self.free().unwrap_or(&self.0[0]);
         let running = marker.clone();
         pool.spawn(move || {
             job();
             drop(running);
         });
-        Ok(())
+    }
+
+    fn free(&self) -> Option<&(ThreadPool, Arc<()>)> {
+        self.0.iter().find(|(_, marker)| Arc::strong_count(marker) <= POOL)
     }
 }

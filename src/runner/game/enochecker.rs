@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value as Json, json};
 
-use super::{Answer, Checker, Fault, Site, Stored, Task, Tasks};
+use super::{Answer, Cause, Checker, Fault, Site, Stored, Task, Tasks};
 use crate::net::{Client, HeaderValue, Method, NetError, Origin, Origins, Request, Transport, header};
 use crate::standings::game::{Millis, Outcome};
 
@@ -49,16 +49,19 @@ enum Verdict {
 }
 
 impl Enochecker {
-    fn greet(&self, address: &Origin, timeout: Duration) -> Result<Variants, String> {
-        let variants: Variants = call(address, None, timeout).map_err(|error| format!("{address}/service: {error}"))?;
-        if variants.flag_variants != self.flagstores {
-            let (theirs, ours) = (variants.flag_variants, self.flagstores);
-            return Err(format!("{address} has {theirs} flag variants, but the game file says `flagstores = {ours}`"));
-        }
-        if variants.noise_variants.max(variants.havoc_variants) > MAX_VARIANTS {
-            return Err(format!("{address} has more than {MAX_VARIANTS} noise or havoc variants"));
-        }
-        Ok(variants)
+    fn greet(&self, address: &Origin, timeout: Duration) -> Result<Variants, Fault> {
+        let unanswered =
+            |error| Fault { cause: Cause::of(&error), ..Fault::error(format!("{address}/service: {error}")) };
+        let variants: Variants = call(address, None, timeout).map_err(unanswered)?;
+        let (theirs, ours) = (variants.flag_variants, self.flagstores);
+        let misfit = if theirs != ours {
+            format!("{address} has {theirs} flag variants, but the game file says `flagstores = {ours}`")
+        } else if variants.noise_variants.max(variants.havoc_variants) > MAX_VARIANTS {
+            format!("{address} has more than {MAX_VARIANTS} noise or havoc variants")
+        } else {
+            return Ok(variants);
+        };
+        Err(Fault::error(misfit))
     }
 }
 
@@ -76,11 +79,16 @@ impl Checker for Enochecker {
                 Err(refusal) => refusals.push(refusal),
             }
         }
-        Err(Fault::error(refusals.join("; ")))
+        let cause = refusals.iter().map(|refusal| refusal.cause).max().unwrap_or(Cause::Answer);
+        let details: Vec<_> = refusals.into_iter().map(|refusal| refusal.detail).collect();
+        Err(Fault { cause, ..Fault::error(details.join("; ")) })
     }
 
     fn ready(&self) -> Result<(), String> {
-        self.addresses.iter().try_for_each(|address| self.greet(address, GREETING_TIMEOUT).map(drop))
+        self.addresses
+            .iter()
+            .try_for_each(|address| self.greet(address, GREETING_TIMEOUT).map(drop))
+            .map_err(|fault| fault.detail)
     }
 }
 
@@ -137,7 +145,7 @@ impl Session<'_> {
         let reply: Reply = call(self.address, Some(&task), timeout).map_err(|error| match error {
             // The protocol takes a task that does not end in time for a service that is offline.
             NetError::Timeout(_) => Fault::too_slow(detail(&error.to_string())),
-            _ => Fault::error(detail(&error.to_string())),
+            _ => Fault { cause: Cause::of(&error), ..Fault::error(detail(&error.to_string())) },
         })?;
         let message = reply.message.unwrap_or_else(|| format!("{method} failed"));
         let outcome = match reply.result {
@@ -148,7 +156,7 @@ impl Session<'_> {
             Verdict::Mumble => Outcome::Mumble,
             Verdict::Offline => Outcome::Offline,
         };
-        Err(Fault { outcome, detail: detail(&message), message })
+        Err(Fault::new(outcome, &*message, detail(&message)))
     }
 }
 
@@ -174,7 +182,7 @@ fn at_once<T: Sync>(items: &[T], perform: impl Fn(&T) -> Answer + Sync) -> Vec<A
         let threads: Vec<_> =
             items.iter().map(|item| thread::Builder::new().spawn_scoped(scope, || perform(item))).collect();
         let answer = |thread: std::io::Result<thread::ScopedJoinHandle<Answer>>| {
-            let thread = thread.map_err(|error| Fault::error(format!("cannot start a thread: {error}")))?;
+            let thread = thread.map_err(|error| Fault::shortage(format!("cannot start a thread: {error}")))?;
             thread.join().unwrap_or_else(|_| Err(Fault::error("the task panicked")))
         };
         threads.into_iter().map(answer).collect()

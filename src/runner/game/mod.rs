@@ -2,12 +2,14 @@
 
 mod checker;
 mod crew;
+mod effort;
 mod enochecker;
 mod scripted;
 mod visit;
 
-pub use checker::{Answer, Checker, Fault, Site, Stored, Task, Tasks};
+pub use checker::{Answer, Cause, Checker, Fault, Site, Stored, Task, Tasks};
 pub use crew::Crew;
+pub use effort::Effort;
 pub use enochecker::Enochecker;
 pub use scripted::{Observer, Scripted};
 pub use visit::{Kept, Report, Visit};

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value as Json, json};
 
-use super::{Answer, Checker, Fault, Site, Stored, Task, Tasks};
+use super::{Answer, Cause, Checker, Fault, Site, Stored, Task, Tasks};
 use crate::net::{Client, Dialer, NetError, Origin, Origins, Request, Response, SMALL_BODY, Transport};
 use crate::script::{self, CheckerScript, Failure, Live, Patience, Verdict, World};
 use crate::standings::game::Outcome;
@@ -32,7 +32,11 @@ struct Wire {
 impl Transport for Wire {
     fn send(&self, request: &Request, timeout: Duration) -> Result<Response, NetError> {
         let answer = self.client.send(request, timeout);
-        *self.dialer.failure.lock() = answer.as_ref().err().cloned();
+        let mut failure = self.dialer.failure.lock();
+        // The other requests of a burst must not hide a shortage.
+        if failure.as_ref().map(Cause::of) != Some(Cause::Shortage) {
+            *failure = answer.as_ref().err().cloned();
+        }
         answer
     }
 }
@@ -95,18 +99,20 @@ impl Scripted {
         let place = failure.site.as_ref().map(|site| site.problem("").place()).unwrap_or_default();
         let detail = format!("{place}: {failure}");
         let (outcome, message) = match network {
+            Some(error) if Cause::of(&error) == Cause::Shortage => return Err(Fault::shortage(detail)),
             // A script that is left a moment by a slow service is not at fault for needing more.
             _ if outcome.timed_out && (outcome.verdict != Verdict::Error || time_limit < Duration::from_secs(1)) => {
                 return Err(Fault::too_slow(detail));
             }
+            _ if outcome.timed_out => return Err(Fault { cause: Cause::Timeout, ..Fault::error(detail) }),
             _ if outcome.verdict == Verdict::Error => return Err(Fault::error(detail)),
             Some(NetError::Timeout(_)) => return Err(Fault::too_slow(detail)),
             Some(NetError::Unreachable(_)) => (Outcome::Offline, "cannot connect"),
             Some(NetError::Reset) if quoted(failure).is_none() => (Outcome::Offline, "the connection was closed"),
             Some(NetError::TooLarge(_)) => (Outcome::Mumble, "the answer is too large"),
-            _ => return Err(Fault { outcome: Outcome::Mumble, message: public_message(failure), detail }),
+            _ => return Err(Fault::new(Outcome::Mumble, public_message(failure), detail)),
         };
-        Err(Fault { outcome, message: message.to_owned(), detail })
+        Err(Fault::new(outcome, message, detail))
     }
 }
 

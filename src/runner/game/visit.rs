@@ -1,13 +1,13 @@
 //! One round's checks of one service of one team: put the new flags, use the service, fetch every flag that is due.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Instant;
 
 use regex::Regex;
 use serde_json::Value as Json;
 
-use super::{Checker, Fault, Site, Stored, Task, Tasks};
-use crate::net::REQUEST_TIMEOUT;
+use super::{Cause, Checker, Fault, Site, Stored, Task, Tasks};
 use crate::standings::game::{Flags, Measured, Outcome, Status};
 
 const MAX_MESSAGE: usize = 200;
@@ -32,7 +32,7 @@ pub struct Visit {
     /// Newest first.
     pub earlier: Vec<Kept>,
     /// Matches any flag of the game.
-    pub flag_pattern: Regex,
+    pub flag_pattern: Arc<Regex>,
 }
 
 #[derive(Clone, Debug)]
@@ -43,8 +43,7 @@ pub struct Report {
     /// Of the fault that decided the outcome, or else of the first earlier flag that is missing.
     pub message: String,
     pub detail: String,
-    /// Whether it ran out of time after waiting long for a core, which is no fault of the team's.
-    pub starved: bool,
+    pub cause: Cause,
 }
 
 impl Report {
@@ -55,14 +54,11 @@ impl Report {
 
 impl Visit {
     pub fn run(&self, checker: &dyn Checker, deadline: Instant) -> Report {
-        let (mut report, started, queued) = (self.blank(), Instant::now(), time_queued());
+        let mut report = self.blank();
         let run = AssertUnwindSafe(|| self.perform(&checker.open(&self.site, self.round, deadline)?, &mut report));
         if let Err(fault) = catch_unwind(run).unwrap_or_else(|_| Err(Fault::error("the checker panicked"))) {
             report.outcome = fault.outcome;
             self.explain(&mut report, &fault);
-        }
-        if report.status() != Status::Up && Instant::now() >= deadline.min(started + REQUEST_TIMEOUT) {
-            report.starved = time_queued().zip(queued).is_some_and(|(now, then)| now - then > started.elapsed() / 4);
         }
         report
     }
@@ -83,7 +79,7 @@ impl Visit {
             deployed: Vec::new(),
             message: String::new(),
             detail: String::new(),
-            starved: false,
+            cause: Cause::Answer,
         }
     }
 
@@ -144,7 +140,7 @@ impl Visit {
         } else {
             return Ok(stored);
         };
-        Err(Fault { outcome: Outcome::Mumble, message: "an unusable answer".to_owned(), detail })
+        Err(Fault::new(Outcome::Mumble, "an unusable answer", detail))
     }
 
     fn name(&self, task: &Task, fault: Fault) -> Fault {
@@ -157,20 +153,17 @@ impl Visit {
     }
 
     fn explain(&self, report: &mut Report, fault: &Fault) {
+        report.cause = fault.cause;
         report.message = one_line(&self.flag_pattern.replace_all(&fault.message, "[flag]"), MAX_MESSAGE);
         report.detail = one_line(&fault.detail, MAX_DETAIL);
     }
 }
 
-/// A checker's error, since an organizer must see it; or else the first fault.
+/// A checker's error, since an organizer must see it; or else the first fault. Any of them may be the server's.
 fn worst(faults: Vec<Fault>) -> Result<(), Fault> {
-    faults.into_iter().min_by_key(|fault| fault.outcome != Outcome::Error).map_or(Ok(()), Err)
-}
-
-/// How long this thread has been ready to run without getting a core, where the system says.
-fn time_queued() -> Option<Duration> {
-    let statistics = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
-    statistics.split(' ').nth(1)?.parse().ok().map(Duration::from_nanos)
+    let Some(cause) = faults.iter().map(|fault| fault.cause).max() else { return Ok(()) };
+    let rank = |fault: &Fault| (fault.cause != Cause::Shortage, fault.outcome != Outcome::Error);
+    faults.into_iter().min_by_key(rank).map_or(Ok(()), |fault| Err(Fault { cause, ..fault }))
 }
 
 fn one_line(text: &str, limit: usize) -> String {

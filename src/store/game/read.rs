@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior, params};
+use rusqlite::{Connection, OptionalExtension, Params, Row, Transaction, TransactionBehavior};
 
 use super::GAME;
 use super::tables::{Json, Masks};
+use super::write::add_order;
 use crate::standings::game::{Capture, FlagId, Measured, Millis, Order, Orders, Phase, Roster, Rulings};
 
 const DAMAGED: &str = "the database is damaged: it names a team, service or flag that is not in the game";
@@ -92,8 +93,7 @@ impl GameDb {
     /// Records the order that `decide` gives. Nothing can change between the decision and the write.
     pub fn order(&mut self, at: Millis, reason: &str, decide: impl FnOnce(&Overview) -> Result<Order>) -> Result<()> {
         let db = Snapshot(self.0.transaction_with_behavior(TransactionBehavior::Immediate)?);
-        let order = Json(decide(&db.overview()?)?);
-        db.0.execute("INSERT INTO orders (at, what, reason) VALUES (?, ?, ?)", params![at, order, reason])?;
+        add_order(&db.0, at, &decide(&db.overview()?)?, reason)?;
         Ok(db.0.commit()?)
     }
 }

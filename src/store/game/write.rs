@@ -7,7 +7,7 @@ use rusqlite::{Transaction, params};
 
 use super::tables::{Json, Masks};
 use super::{Deployed, GAME, Note};
-use crate::standings::game::{FlagId, Measured, Millis, Phase, Roster};
+use crate::standings::game::{FlagId, Measured, Millis, Order, Phase, Roster};
 use crate::store::Writer;
 
 pub type GameWriter = Writer<Write, Vec<Claim>>;
@@ -29,6 +29,8 @@ pub enum Write {
         round: u32,
         at: Millis,
         results: Vec<Checked>,
+        /// Why the round is void. It is an order like the organizers', who can withdraw it.
+        void: Option<String>,
     },
     /// Genuine flags of other teams. This is the only write with an answer: a claim for each flag.
     Captures {
@@ -78,7 +80,7 @@ fn apply(db: &Transaction, write: Write, retention: u32) -> Result<Vec<Claim>> {
                 insert.execute(params![flag, public_id, state])?;
             }
         }
-        Write::Results { round, at, results } => {
+        Write::Results { round, at, results, void } => {
             let mut insert = db.prepare_cached("INSERT INTO results VALUES (?, ?, ?, ?, ?, ?, ?)")?;
             for Checked { measured: Measured { team, service, outcome, stores }, note } in results {
                 insert.execute(params![
@@ -92,10 +94,16 @@ fn apply(db: &Transaction, write: Write, retention: u32) -> Result<Vec<Claim>> {
                 ])?;
             }
             db.execute("UPDATE rounds SET checked_at = ? WHERE number = ?", params![at, round])?;
+            void.map_or(Ok(()), |reason| add_order(db, at, &Order::Void { round }, &reason))?;
         }
         Write::Captures { attacker, at, flags } => return capture(db, attacker, at, &flags, retention),
     }
     Ok(Vec::new())
+}
+
+pub(super) fn add_order(db: &Transaction, at: Millis, order: &Order, reason: &str) -> Result<()> {
+    db.execute("INSERT INTO orders (at, what, reason) VALUES (?, ?, ?)", params![at, Json(order), reason])?;
+    Ok(())
 }
 
 fn capture(db: &Transaction, attacker: u16, at: Millis, flags: &[FlagId], retention: u32) -> Result<Vec<Claim>> {
