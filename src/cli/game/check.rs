@@ -72,7 +72,7 @@ impl Args {
                 round.to_string(),
                 show::status(report.status(), report.outcome).to_owned(),
                 format!("{} of {}", flags(|store| store.retrieved), flags(|store| store.deployed)),
-                ids.join(", ").replace(char::is_control, " "),
+                show::plain(&ids.join(", ")),
                 started.elapsed().as_millis().to_string(),
             ]);
             if report.status() != Status::Up {
@@ -111,5 +111,5 @@ pub fn chosen(roster: &Roster, names: &[String]) -> Result<Vec<usize>> {
 fn trace(function: &str, outcome: &script::Outcome) {
     println!("  {DIM}{function}{DIM:#}");
     outcome.exchanges.iter().for_each(|exchange| show_exchange(exchange, exchange.request.url().starts_with("https:")));
-    outcome.notes.iter().for_each(|note| println!("    {}", note.replace(char::is_control, " ")));
+    outcome.notes.iter().for_each(|note| println!("    {}", show::plain(note)));
 }

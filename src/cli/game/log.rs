@@ -1,4 +1,5 @@
 use std::io::{BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anstream::{eprintln, println};
@@ -30,7 +31,7 @@ pub struct Score {
     /// Also write the standings as JSON
     #[arg(long, value_name = "OUT")]
     json: Option<PathBuf>,
-    /// Leave out captures by this team and from it
+    /// Leave out captures by this team and from it [default: a team called NOP]
     #[arg(long, value_name = "TEAM")]
     nop: Option<String>,
 }
@@ -47,9 +48,7 @@ impl Export {
             None => write(&mut std::io::stdout().lock())?,
             Some(path) => {
                 keep_apart(path, &self.database.db)?;
-                let file = std::fs::File::create(path).map_err(Into::into);
-                file.and_then(|mut file| write(&mut file))
-                    .with_context(|| format!("cannot write {}", path.display()))?;
+                replace(path, write).with_context(|| format!("cannot write {}", path.display()))?;
             }
         }
         Ok(Exit::Clean)
@@ -67,6 +66,17 @@ impl Score {
         println!("{}", show::standings(scored.teams.iter().map(|team| (team.rank, &*team.name, team.points))));
         Ok(Exit::Clean)
     }
+}
+
+/// An export that fails leaves an earlier one as it was.
+fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
+    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
+        return write(&mut std::fs::File::create(path)?);
+    }
+    let mut draft =
+        tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o666)).tempfile_in(path.with_file_name("."))?;
+    write(&mut draft)?;
+    Ok(draft.persist(path).map(drop)?)
 }
 
 fn keep_apart(output: &Path, input: &Path) -> Result<()> {

@@ -5,12 +5,16 @@ use comfy_table::{CellAlignment, Table};
 use crate::cli::terminal::table;
 use crate::standings::game::{Outcome, Points, Status};
 
+/// Logs and services are anyone's, and a terminal obeys control characters.
+pub fn plain(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
 pub fn standings<'a>(teams: impl Iterator<Item = (usize, &'a str, Points)>) -> Table {
     let mut rows = table(&["#", "Team", "Attack", "Defense", "SLA", "Total"]);
     for (rank, name, Points { attack, defense, sla, total }) in teams {
         let numbers = [attack, defense, sla, total].map(|points| format!("{points:.2}"));
-        // A log is anyone's file, and a terminal obeys control characters.
-        rows.add_row([rank.to_string(), name.replace(char::is_control, " ")].into_iter().chain(numbers));
+        rows.add_row([rank.to_string(), plain(name)].into_iter().chain(numbers));
     }
     rows.column_iter_mut().filter(|column| column.index != 1).for_each(|c| c.set_cell_alignment(CellAlignment::Right));
     rows

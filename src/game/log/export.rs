@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use serde::ser::{Error, SerializeSeq};
 use serde::{Serialize, Serializer};
 
-use super::format::{Config, FlagState, FlagStates, Log, Name, Pairs, Round, Service, ServiceState, Turn};
+use super::format::{Config, FlagState, FlagStates, Log, NOP, Name, Pairs, Round, Service, ServiceState, Turn};
 use crate::standings::game::{Capture, FlagId, Measured, Outcome, Roster, Rulings, Status, ages};
 use crate::store::game::Snapshot;
 
@@ -18,10 +18,11 @@ pub fn export(db: &Snapshot, out: impl Write) -> Result<()> {
     let game = Game { db, roster, rulings: overview.rulings(), to_come: RefCell::default() };
     let retention = roster.retention.try_into().context("the game has no retention")?;
     let stores = |count: u8| Service { flagstores: (0..count.into()).collect() };
+    let nop_competes = roster.teams.iter().any(|team| team.name == NOP && !team.nop);
     let log = Log {
         services: roster.services.iter().map(|service| (name(&service.name), stores(service.flagstores))).collect(),
         teams: roster.teams.iter().map(|team| name(&team.name)).collect(),
-        config: Config { flag_validity: retention, flag_retention: Some(retention) },
+        config: Config { flag_validity: retention, flag_retention: Some(retention), nop_competes },
         rounds: Each(rounds, |round| game.round(round)),
         flag_states: Some(Each(rounds, |round| game.flag_states(round))),
     };

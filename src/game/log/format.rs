@@ -20,6 +20,9 @@ pub struct Log<'a, Rounds, States> {
     pub flag_states: Option<States>,
 }
 
+/// What the format's own tools take the NOP team to be called.
+pub const NOP: &str = "NOP";
+
 pub type Round<'a> = Pairs<Name<'a>, Turn<'a>>;
 pub type FlagStates = Pairs<i64, FlagState>;
 
@@ -32,6 +35,9 @@ pub struct Service {
 pub struct Config {
     pub flag_validity: std::num::NonZeroU32,
     pub flag_retention: Option<std::num::NonZeroU32>,
+    /// Not of the format. An export says so in the one case that a reader would get wrong.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub nop_competes: bool,
 }
 
 /// One team's part of a round.

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 
 use super::score::{Parsed, Scored, score_log};
 
@@ -30,7 +30,7 @@ fn read(path: &Path) -> Result<String> {
     String::from_utf8(bytes).context("the file is not UTF-8")
 }
 
-/// The format cannot mark a NOP team. When one is named, captures by it and from it are left out.
+/// The format cannot mark a NOP team. Captures by and from the one named, or else the one called `NOP`, are left out.
 pub fn score(text: impl Into<String>, nop: Option<&str>) -> Result<Scored> {
     let mut text = text.into();
     // `flag_states` is half of a log and usually its last field. Closing the object before it gives two documents for
@@ -43,7 +43,11 @@ pub fn score(text: impl Into<String>, nop: Option<&str>) -> Result<Scored> {
         }
         text.replace_range(comma..=comma, ",");
     }
-    score_log(&serde_json::from_str(&text).context("not a game log")?, nop)
+    // The error may quote the log, and a terminal obeys control characters.
+    let unreadable = |error: serde_json::Error| {
+        anyhow!("not a game log: {}", error.to_string().replace(char::is_control, "\u{fffd}"))
+    };
+    score_log(&serde_json::from_str(&text).map_err(unreadable)?, nop)
 }
 
 /// Where the comma before a key is, and where its value would be if it were the last.

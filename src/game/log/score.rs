@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
 
-use super::format::{FlagState, FlagStates, Log, Name, Round, Turn};
+use super::format::{FlagState, FlagStates, Log, NOP, Name, Round, Turn};
 use crate::standings::game::{Points, Rules, Status, Tally, ranked};
 
 type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;
@@ -32,6 +32,7 @@ pub struct Standing {
 pub(super) fn score_log(log: &Parsed, nop: Option<&str>) -> Result<Scored> {
     let game = Game::index(log)?;
     let nop = nop.map(|name| game.teams.index(name).context("--nop")).transpose()?;
+    let nop = nop.or_else(|| game.teams.index(NOP).ok().filter(|_| !log.config.nop_competes));
     let (captures, checks) = rayon::join(|| game.captures(nop), || game.checks());
     let (captures, checks) = (captures?, checks?);
 
@@ -238,8 +239,14 @@ impl<'a> Game<'a> {
                 tallies[self.cells[cell as usize].team as usize].check(status, active);
             }
         }
-        let oddities =
-            vec![("RECOVERING states without `flag_states`, credited with that round's flags only", guessed)];
+        let stated: usize = self.statuses.iter().map(Vec::len).sum();
+        let oddities = vec![
+            ("RECOVERING states without `flag_states`, credited with that round's flags only", guessed),
+            (
+                "services without a state in a round, given no SLA",
+                rounds * tallies.len() * self.services.1.len() - stated,
+            ),
+        ];
         Ok(Part { tallies, oddities })
     }
 }

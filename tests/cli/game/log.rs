@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
+use crate::support::game::{flag, project, service, teams};
 use crate::support::project::{Project, Ran};
+use crate::support::table::Table;
 
 const LOG: &str = r#"{"services": {"web": {"flagstores": [0], "flag_rate": 1}}, "teams": ["NOP", "Zoë", "b"],
 "rounds": [
@@ -56,6 +58,7 @@ fn a_log_that_ends_in_flag_states_is_read_in_halves_to_the_same_effect() {
 #[test]
 fn whatever_is_left_out_or_guessed_is_said() {
     score(LOG.replace("[3]", "[3, 3, 2]"), &[]).0.exits(0).says("own, repeated or NOP captures, left out: 2");
+    score(LOG.replace(r#""web": "MUMBLE""#, ""), &[]).0.exits(0).says("without a state in a round, given no SLA: 1");
     score(LOG.replace("flag_states", "other").replace("MUMBLE", "RECOVERING"), &[])
         .0
         .exits(0)
@@ -84,4 +87,34 @@ fn a_bad_log_names_the_place() {
     score("[".repeat(100_000), &[]).0.exits(2);
     let (_, project) = score(LOG, &[]);
     project.run(&["game", "score", "log.json", "--json", "./log.json"]).exits(2).says("would destroy");
+}
+
+#[test]
+fn a_team_called_nop_yields_no_points_unless_it_competed() {
+    let log = LOG.replace("[3]", "[3, 1]");
+    assert_eq!(scores(&log, &[]), scores(LOG, &[]));
+    assert_eq!(scores(&log, &["--nop", "b"])["teams"][0]["attack"], 1.0);
+
+    let mut table = Table::started(project("", &(service("notes", 1) + &*teams(3).replace("Team 2", "NOP"))));
+    table.rounds(1);
+    table.capture(1, flag(0, 2, 0));
+    assert_eq!(scores(table.exported(), &[])["teams"][0]["attack"], 1.0);
+}
+
+#[test]
+fn an_error_passes_none_of_a_log_s_control_characters_to_the_terminal() {
+    let error = ctfscore::game::log::score(LOG.replace("MUMBLE", r"\u001b[2J"), None).unwrap_err();
+    assert!(format!("{error:#}").contains("`\u{fffd}[2J`"), "{error:#}");
+}
+
+#[test]
+fn an_export_that_fails_leaves_the_earlier_one() {
+    let project = Project::new();
+    project.write("game.db", include_bytes!("../../fixtures/game-v1.db"));
+    project.run(&["game", "export", "log.json"]).exits(0);
+    let earlier = project.read("log.json");
+    let db = rusqlite::Connection::open(project.path("game.db")).unwrap();
+    db.execute("UPDATE results SET team = 99 WHERE round = 8 AND team = 0", []).unwrap();
+    project.run(&["game", "export", "log.json"]).exits(2).says("damaged");
+    assert!(project.read("log.json") == earlier);
 }
