@@ -140,6 +140,12 @@ impl Daemon {
         Self { child, address, log }
     }
 
+    fn cpu_seconds(&self) -> f64 {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id())).unwrap();
+        let ticks = stat.rsplit_once(") ").unwrap().1.split(' ').skip(11).take(2);
+        ticks.map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>() / 100.0
+    }
+
     /// A number from the process's status, such as `VmHWM` in kB.
     fn status(&self, field: &str) -> u64 {
         let status = fs::read_to_string(format!("/proc/{}/status", self.child.id())).unwrap();
@@ -208,14 +214,15 @@ fn flags(folder: &Path) {
 }
 
 fn round(folder: &Path) {
-    // `ROUNDS=5` reaches the full load, where every check also fetches four rounds of earlier flags.
-    let rounds: usize = std::env::var("ROUNDS").map_or(2, |text| text.parse().unwrap());
+    // The fifth round is the full load, where every check also fetches four rounds of earlier flags. `ROUNDS` cuts it short.
+    let rounds: usize = std::env::var("ROUNDS").map_or(5, |text| text.parse().unwrap());
     println!("500 teams with 8 services of 2 flagstores, a fifth of them hanging, in rounds of 60 s");
     ctfscore::serve::raise_file_limit();
     let machines: Vec<_> = (0..500).map(|team| Machine::start(address(team).into(), 0, 0).unwrap()).collect();
     machines.iter().skip(1).step_by(5).for_each(|machine| machine.set(Condition::Hanging));
     drop(open(folder, &machines.iter().map(|machine| machine.notes_port).collect::<Vec<_>>()));
     let mut game = Daemon::start(ctfscore(&["game", "run", "--start"]).current_dir(folder));
+    let mut spent = 0.0;
     for round in 0..rounds {
         let line = game
             .log
@@ -227,7 +234,9 @@ fn round(folder: &Path) {
             GameDb::open(&folder.join("game.db")).unwrap().snapshot().unwrap().overview().unwrap().rounds[round];
         let took = (times.checked_at.expect(&line) - times.starts_at) as f64 / 1e3;
         let (memory, threads) = (game.status("VmHWM") / 1024, game.status("Threads"));
-        println!("  {}, after {took:.1} s; peak {memory} MB, {threads} threads", line.split_once(' ').unwrap().1);
+        let (said, cpu) = (line.split_once(' ').unwrap().1, game.cpu_seconds() - spent);
+        spent += cpu;
+        println!("  {said}, after {took:.1} s; {cpu:.1} s of CPU, peak {memory} MB, {threads} threads");
         let details = GameDb::open(&folder.join("game.db")).unwrap().snapshot().unwrap().details(round as u32).unwrap();
         let healthy = details.chunks(SERVICES.into()).enumerate().filter(|(team, _)| team % 5 != 1);
         let faults: Vec<_> = healthy.flat_map(|(_, details)| details).filter(|detail| !detail.is_empty()).collect();
