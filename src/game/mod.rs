@@ -18,5 +18,5 @@ pub use flag::Mint;
 pub use orders::vet;
 pub use referee::{Event, Referee};
 pub use session::Session;
-pub use submit::Submissions;
+pub use submit::{Submissions, Timeouts};
 pub use trial::{Swept, Trial, sweep};

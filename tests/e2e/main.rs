@@ -8,6 +8,7 @@ mod board_proxy;
 mod board_sync_trace;
 mod boot;
 mod engine;
+mod game_ipv6;
 mod game_page;
 mod game_sync_trace;
 mod scoring_loop;

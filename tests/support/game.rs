@@ -1,14 +1,17 @@
 //! Game files, a running `game run`, and a client for its submission port.
 
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{IpAddr, Shutdown, SocketAddr, TcpStream};
+use std::net::{IpAddr, Shutdown, SocketAddr, TcpListener, TcpStream};
 use std::process::{Child, ChildStderr, Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use ctfscore::game::{Game, Mint, Session};
 use ctfscore::standings::Time;
 use ctfscore::standings::game::FlagId;
 use ctfscore::store::game::Write as Record;
+use rustls::pki_types::PrivatePkcs8KeyDer;
+use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use socket2::{Domain, Socket, Type};
 
 use super::project::Project;
@@ -55,6 +58,34 @@ pub fn flag(round: u32, team: u16, store: u8) -> FlagId {
     FlagId { round, team, service: 0, store }
 }
 
+/// Puts TLS in front of a service that answers one request a connection, and gives its port. The certificate is
+/// self-signed, for another name, and good for one day only.
+pub fn behind_tls(service: SocketAddr) -> u16 {
+    let certificate = include_bytes!("../fixtures/game-tls/certificate.der").to_vec();
+    let key = PrivatePkcs8KeyDer::from(include_bytes!("../fixtures/game-tls/key.der").to_vec());
+    let config = ServerConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()));
+    let config = config
+        .with_safe_default_protocol_versions()
+        .unwrap()
+        .with_no_client_auth()
+        .with_single_cert(vec![certificate.into()], key.into());
+    let (config, listener) = (Arc::new(config.unwrap()), TcpListener::bind((service.ip(), 0)).unwrap());
+    let relay = move |stream: TcpStream| -> std::io::Result<()> {
+        let mut outer = BufReader::new(StreamOwned::new(ServerConnection::new(config.clone()).unwrap(), stream));
+        let mut request = String::new();
+        while outer.read_line(&mut request)? > 2 {}
+        let length = request.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+        outer.by_ref().take(length.unwrap_or(0)).read_to_string(&mut request)?;
+        let mut inner = TcpStream::connect(service)?;
+        inner.write_all(request.as_bytes())?;
+        std::io::copy(&mut inner, outer.get_mut())?;
+        outer.get_mut().flush()
+    };
+    let port = listener.local_addr().unwrap().port();
+    std::thread::spawn(move || listener.incoming().flatten().for_each(|stream| drop(relay(stream))));
+    port
+}
+
 /// Killed when dropped.
 pub struct Running {
     pub port: SocketAddr,
@@ -87,18 +118,12 @@ impl Running {
 
     /// From an address of team `n`, or of no team when there are fewer.
     pub fn connect(&self, team: u8) -> Client {
-        let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
-        socket.bind(&SocketAddr::new(IpAddr::from([127, 0, 2, team + 1]), 0).into()).unwrap();
-        socket.connect(&self.port.into()).unwrap();
-        socket.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
-        Client(BufReader::new(socket.into()))
+        Client::connect([127, 0, 2, team + 1].into(), self.port)
     }
 
     /// Past the banner.
     pub fn client(&self, team: u8) -> Client {
-        let mut client = self.connect(team);
-        while !client.line().expect("the banner ends with an empty line").is_empty() {}
-        client
+        self.connect(team).greeted()
     }
 }
 
@@ -112,6 +137,19 @@ impl Drop for Running {
 pub struct Client(pub BufReader<TcpStream>);
 
 impl Client {
+    pub fn connect(from: IpAddr, to: SocketAddr) -> Self {
+        let socket = Socket::new(Domain::for_address(to), Type::STREAM, None).unwrap();
+        socket.bind(&SocketAddr::new(from, 0).into()).unwrap();
+        socket.connect(&to.into()).unwrap();
+        socket.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        Self(BufReader::new(socket.into()))
+    }
+
+    pub fn greeted(mut self) -> Self {
+        while !self.line().expect("the banner ends with an empty line").is_empty() {}
+        self
+    }
+
     pub fn stream(&self) -> &TcpStream {
         self.0.get_ref()
     }

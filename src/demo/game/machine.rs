@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::io::{self, Read};
-use std::net::{IpAddr, TcpListener, TcpStream};
+use std::net::{IpAddr, SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::thread;
 use std::time::Duration;
@@ -49,8 +49,8 @@ impl Machine {
         ensure!(address.is_loopback(), "the practice services are vulnerable, and listen on loopback only");
         let state = Arc::<Mutex<State>>::default();
         let listen = |port: u16, service: Service| {
-            let listener =
-                TcpListener::bind((address, port)).with_context(|| format!("cannot listen on {address}:{port}"))?;
+            let wanted = SocketAddr::new(address, port);
+            let listener = TcpListener::bind(wanted).with_context(|| format!("cannot listen on {wanted}"))?;
             let (port, state) = (listener.local_addr()?.port(), state.clone());
             thread::Builder::new().spawn(move || {
                 for stream in listener.incoming().flatten() {

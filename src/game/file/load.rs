@@ -12,7 +12,7 @@ const MIN_RETENTION: Millis = 300_000;
 const HOLD: Millis = 5000;
 /// The flags of a retention period are the bits of one word.
 const MAX_RETENTION: u32 = 64;
-const REHEARSAL: &str = "or say `rehearsal = true` if this is not a real game";
+pub(super) const REHEARSAL: &str = "or say `rehearsal = true` if this is not a real game";
 
 impl Game {
     /// Reads the file and compiles its checkers, reporting every problem at once.
@@ -67,7 +67,7 @@ fn read(fields: &mut Fields, folder: &Folder, in_scripts: &mut Vec<Problem>) -> 
     }
 
     let timing = Timing { round, hold: hold.min(round - 100), end };
-    let (names, listed) = services::read(fields, folder, timing, in_scripts);
+    let (names, listed) = services::read(fields, folder, timing, rehearsal, in_scripts);
     let (public_services, services) = listed.into_iter().unzip();
     let (public_teams, teams) = teams::read(fields, &names).into_iter().unzip();
     Some(Game {
@@ -90,8 +90,11 @@ fn read(fields: &mut Fields, folder: &Folder, in_scripts: &mut Vec<Problem>) -> 
 
 /// A `name` that the scoreboard and a terminal can show.
 pub(super) fn title(fields: &mut Fields, wants: &str) -> Option<String> {
-    let name = fields.required::<String>("name", wants)?.trim().to_owned();
-    if !(1..=100).contains(&name.chars().count()) || name.contains(char::is_control) {
+    let name = fields.required::<String>("name", wants)?;
+    // Nobody could type a name with a no-break space or a double one, or tell it from its look-alike.
+    let (one_line, name) =
+        (!name.trim().contains(char::is_control), name.split_whitespace().collect::<Vec<_>>().join(" "));
+    if !(1..=100).contains(&name.chars().count()) || !one_line {
         fields.reject("name", "bad `name`", "use 1 to 100 characters on one line");
     }
     Some(name)

@@ -4,26 +4,31 @@ use std::collections::{BTreeMap, HashMap};
 use std::num::NonZeroU16;
 use std::sync::Arc;
 
-use super::load::{number, one_or_more, seconds};
+use super::load::{REHEARSAL, number, one_or_more, seconds};
 use super::{Checking, ServiceSetup, Timing};
 use crate::rubric::{Fields, Folder, Id, Problem};
 use crate::script::CheckerScript;
-use crate::standings::game::Service;
+use crate::standings::game::{Millis, Service};
 
 const MAX_SERVICES: usize = 64;
 const MAX_FLAGSTORES: u32 = 16;
+/// enochecker3 keeps 2 s of each task's time for itself, and reports a service as offline when the rest is up.
+const MIN_ENOCHECKER_TIMEOUT: Millis = 5000;
 
 /// The names of all services, and those services that could be read.
 pub(super) fn read(
     fields: &mut Fields,
     folder: &Folder,
     timing: Timing,
+    rehearsal: bool,
     in_scripts: &mut Vec<Problem>,
 ) -> (Vec<String>, Vec<(Service, ServiceSetup)>) {
     let (mut names, mut compiled) = (Vec::new(), HashMap::new());
     let mut compile = |file: String| {
-        let compile = |file: &String| CheckerScript::compile(folder, file).map_err(|found| in_scripts.extend(found.0));
-        compiled.entry(file).or_insert_with_key(|file| { compile }(file).ok().map(Arc::new)).clone()
+        let script = compiled.entry(file).or_insert_with_key(|file| {
+            CheckerScript::compile(folder, file).map(Arc::new).map_err(|found| in_scripts.extend(found.0)).ok()
+        });
+        script.clone()
     };
     fields.require("service", "at least one [[service]] with a name, a port and a checker");
     let services = fields.tables("service", |fields| {
@@ -41,6 +46,10 @@ pub(super) fn read(
         let tls = fields.flag("tls");
         let timeout = seconds(fields, "timeout_seconds", 10..=timing.window()).unwrap_or(timing.window() / 2);
         let checking = checking(fields, folder, &mut compile);
+        if matches!(checking, Some(Checking::Enochecker(_))) && timeout < MIN_ENOCHECKER_TIMEOUT && !rehearsal {
+            let hint = format!("raise `timeout_seconds`, lengthen the round, {REHEARSAL}");
+            fields.reject("timeout_seconds", "an enochecker needs at least 5 seconds", hint);
+        }
         let setup = ServiceSetup { checking: checking?, port: port?.get(), other_ports, tls, timeout };
         Some((Service { name: name?, flagstores }, setup))
     });

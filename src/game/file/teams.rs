@@ -79,8 +79,19 @@ fn networks(fields: &mut Fields) -> Option<Vec<IpNet>> {
         let network =
             text.parse::<IpNet>().map(|network| network.trunc()).or_else(|_| text.parse::<IpAddr>().map(Into::into));
         network
+            .map(canonical)
             .map_err(|_| fields.reject("network", format!("{text:?} is not a network"), format!("write {wants}")))
             .ok()
     };
     Some(texts.iter().filter_map(parse).collect())
+}
+
+/// A source such as `::ffff:10.60.1.1` is looked up as the IPv4 address that it stands for.
+fn canonical(network: IpNet) -> IpNet {
+    match (network, network.addr().to_canonical()) {
+        (IpNet::V6(mapped), address @ IpAddr::V4(_)) => {
+            IpNet::new(address, mapped.prefix_len() - 96).unwrap_or(network)
+        }
+        _ => network,
+    }
 }

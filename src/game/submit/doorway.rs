@@ -100,8 +100,38 @@ impl Account {
     /// Runs `work` once the team's earlier waste is paid for, and charges the wasted lines that it reports.
     pub fn take_turn(&self, work: impl FnOnce() -> usize) {
         let mut paid_until = self.paid_until.lock();
-        std::thread::sleep(paid_until.saturating_duration_since(Instant::now() + BURST));
+        std::thread::sleep(wait(*paid_until, Instant::now()));
         let wasted = work();
-        *paid_until = Instant::now().max(*paid_until) + WASTE * wasted as u32;
+        *paid_until = charged(*paid_until, Instant::now(), wasted);
+    }
+}
+
+fn wait(paid_until: Instant, now: Instant) -> Duration {
+    paid_until.saturating_duration_since(now + BURST)
+}
+
+fn charged(paid_until: Instant, now: Instant, wasted: usize) -> Instant {
+    now.max(paid_until) + WASTE * wasted as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// How long a team that has been idle for an hour has waited once it has wasted so many lines, one at a time.
+    fn waited(lines: usize) -> Duration {
+        let mut paid_until = Instant::now();
+        let start = paid_until + Duration::from_secs(3600);
+        let mut now = start;
+        for _ in 0..lines {
+            paid_until = charged(paid_until, now, 1);
+            now += wait(paid_until, now);
+        }
+        now - start
+    }
+
+    #[test]
+    fn twenty_thousand_wasted_lines_are_free_and_then_ten_thousand_a_second() {
+        assert_eq!([20_000, 20_001, 50_000].map(|lines| waited(lines).as_micros()), [0, 100, 3_000_000]);
     }
 }

@@ -4,4 +4,4 @@ mod doorway;
 mod protocol;
 mod server;
 
-pub use server::Submissions;
+pub use server::{Submissions, Timeouts};

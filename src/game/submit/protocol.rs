@@ -17,6 +17,11 @@ pub enum Line<'a> {
 
 impl<'a> Line<'a> {
     pub fn parse(line: &'a [u8]) -> Self {
+        // Whether or not it arrived in one piece, a line that is too long is no flag.
+        let whole = line.strip_suffix(b"\n").unwrap_or(line);
+        if whole.len() > MAX_LINE {
+            return Self::Text(whole);
+        }
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii();
         match line.split_at_checked(6) {
             Some((word, token)) if word.eq_ignore_ascii_case(b"TOKEN ") => Self::Token(token.trim_ascii()),

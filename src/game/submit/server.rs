@@ -16,14 +16,25 @@ use crate::standings::game::Roster;
 use crate::store::game::{Claim, GameWriter, Write};
 
 const BATCH: usize = 64 << 10;
-/// How long a connection may take over its next line, and over its token.
-const IDLE: Duration = Duration::from_secs(300);
-const TOKEN_WAIT: Duration = Duration::from_secs(10);
-const SEND_TIMEOUT: Duration = Duration::from_secs(30);
 /// The lines that opening a connection is charged as.
 const CONNECTION_COST: usize = 10;
 
+/// How long a connection may take over its next line, over its token, and over taking in a reply.
+#[derive(Clone, Copy)]
+pub struct Timeouts {
+    pub line: Duration,
+    pub token: Duration,
+    pub reply: Duration,
+}
+
+impl Default for Timeouts {
+    fn default() -> Self {
+        Self { line: Duration::from_secs(300), token: Duration::from_secs(10), reply: Duration::from_secs(30) }
+    }
+}
+
 pub struct Submissions {
+    pub timeouts: Timeouts,
     listener: TcpListener,
     per_team: usize,
 }
@@ -34,6 +45,7 @@ struct Desk {
     mint: Mint,
     writer: Arc<GameWriter>,
     clock: Clock,
+    timeouts: Timeouts,
 }
 
 impl Submissions {
@@ -49,7 +61,7 @@ impl Submissions {
         );
         let listener = TcpListener::bind(game.submit).with_context(|| format!("cannot listen on {}", game.submit))?;
         SockRef::from(&listener).listen(4096)?;
-        Ok(Self { listener, per_team })
+        Ok(Self { timeouts: Timeouts::default(), listener, per_team })
     }
 
     pub fn address(&self) -> io::Result<SocketAddr> {
@@ -59,7 +71,8 @@ impl Submissions {
     /// Takes flags until the process ends.
     pub fn open(self, game: &Game, mint: Mint, writer: Arc<GameWriter>, clock: Clock) -> io::Result<()> {
         let doorway = Doorway::new(&game.teams, self.per_team);
-        let desk = Arc::new(Desk { doorway, roster: game.roster.clone(), mint, writer, clock });
+        let desk =
+            Arc::new(Desk { doorway, roster: game.roster.clone(), mint, writer, clock, timeouts: self.timeouts });
         let accept = move || {
             loop {
                 match self.listener.accept() {
@@ -103,14 +116,15 @@ struct Connection {
 
 impl Connection {
     fn serve(mut self) -> io::Result<()> {
+        let timeouts = self.desk.timeouts;
         self.stream.set_nodelay(true)?;
-        self.stream.set_write_timeout(Some(SEND_TIMEOUT))?;
+        self.stream.set_write_timeout(Some(timeouts.reply))?;
         self.charge(CONNECTION_COST);
         let hint = if self.account.is_none() { "Send `TOKEN <your token>` first.\n" } else { "" };
         self.out.extend(format!("Flag submission for {}\n{hint}One flag per line.\n\n", self.desk.roster.name).bytes());
 
         let (mut buffer, mut filled, mut open) = (vec![0; BATCH], 0, true);
-        let mut deadline = Instant::now() + if self.account.is_some() { IDLE } else { TOKEN_WAIT };
+        let mut deadline = Instant::now() + if self.account.is_some() { timeouts.line } else { timeouts.token };
         while open {
             (&*self.stream).write_all(&self.out)?;
             self.out.clear();
@@ -131,7 +145,7 @@ impl Connection {
             buffer.copy_within(whole..filled, 0);
             filled -= whole;
             if whole > 0 && self.account.is_some() {
-                deadline = Instant::now() + IDLE;
+                deadline = Instant::now() + timeouts.line;
             }
         }
         self.finish(&mut buffer)

@@ -23,7 +23,7 @@ pub struct Enochecker {
     pub round_length: Millis,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Variants {
     flag_variants: u8,
@@ -70,8 +70,7 @@ impl Checker for Enochecker {
         // A team keeps to one address while that answers. No task is sent twice, so the choice is made first.
         let (count, mut refusals) = (self.addresses.len(), Vec::new());
         for address in self.addresses.iter().cycle().skip(site.team.id as usize % count).take(count) {
-            let timeout = GREETING_TIMEOUT.min(deadline.saturating_duration_since(Instant::now()) / 4);
-            match self.greet(address, timeout) {
+            match self.greet(address, greeting_timeout(deadline)) {
                 Ok(variants) => {
                     let session = Session { checker: self, address, variants, site, round, deadline };
                     return Ok(Box::new(move |tasks| at_once(tasks, |task| session.perform(task))));
@@ -92,6 +91,10 @@ impl Checker for Enochecker {
     }
 }
 
+fn greeting_timeout(deadline: Instant) -> Duration {
+    GREETING_TIMEOUT.min(deadline.saturating_duration_since(Instant::now()) / 4)
+}
+
 struct Session<'a> {
     checker: &'a Enochecker,
     address: &'a Origin,
@@ -104,8 +107,25 @@ struct Session<'a> {
 impl Session<'_> {
     fn perform(&self, task: &Task) -> Answer {
         match *task {
-            Task::Put { store, flag } => self.send("putflag", store, self.round, Some(flag)),
-            Task::Get { store, flag, round, .. } => self.send("getflag", store, round, Some(flag)),
+            Task::Put { store, flag } => {
+                let stored = self.send("putflag", store, self.round, Some(flag))?;
+                Ok(Stored { state: self.address.to_string().into(), ..stored })
+            }
+            Task::Get { store, flag, round, state } => {
+                // Addresses need not share a database, so a flag is asked of the one that put it while that answers.
+                let putter = self.checker.addresses.iter().find(|address| *state == address.to_string());
+                let Some(address) = putter.filter(|address| *address != self.address) else {
+                    return self.send("getflag", store, round, Some(flag));
+                };
+                match self.checker.greet(address, greeting_timeout(self.deadline)) {
+                    Ok(_) => Session { address, ..*self }.send("getflag", store, round, Some(flag)),
+                    Err(gone) => self.send("getflag", store, round, Some(flag)).map_err(|fault| Fault {
+                        detail: format!("{}; it was put by {}", fault.detail, gone.detail),
+                        cause: fault.cause.max(gone.cause),
+                        ..fault
+                    }),
+                }
+            }
             Task::Check => {
                 let noises = (0..self.variants.noise_variants).map(|variant| (&["putnoise", "getnoise"][..], variant));
                 let havocs = (0..self.variants.havoc_variants).map(|variant| (&["havoc"][..], variant));

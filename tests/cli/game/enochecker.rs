@@ -2,8 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::net::{TcpListener, TcpStream};
-use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
 
+use ctfscore::game::{Game, Trial};
+use ctfscore::standings::game::Status;
 use serde_json::{Value, json};
 
 use crate::support::game::{project, teams};
@@ -11,8 +14,13 @@ use crate::support::mock::{Answer, Mock};
 use crate::support::project::Project;
 
 fn checker(answer: impl Fn(&Value) -> Answer + Send + Sync + 'static) -> Mock {
+    unless(Arc::default(), answer)
+}
+
+fn unless(away: Arc<AtomicBool>, answer: impl Fn(&Value) -> Answer + Send + Sync + 'static) -> Mock {
     let service = json!({ "serviceName": "it", "flagVariants": 2, "noiseVariants": 1, "havocVariants": 2 });
     Mock::new(move |asked| match asked.path() {
+        _ if away.load(SeqCst) => Answer::new(503, ""),
         "/service" => Answer::ok(service.to_string()),
         _ => answer(&serde_json::from_str(&asked.body).unwrap()),
     })
@@ -24,8 +32,12 @@ fn result(result: &str, message: Option<String>) -> Answer {
 
 /// Keeps what it is given under the chain's id, as real ones do.
 fn honest() -> Mock {
+    honest_unless(Arc::default())
+}
+
+fn honest_unless(away: Arc<AtomicBool>) -> Mock {
     let chains = Mutex::new(HashMap::new());
-    checker(move |task| {
+    unless(away, move |task| {
         let (mut chains, chain) = (chains.lock().unwrap(), task["taskChainId"].to_string());
         match &task["method"].as_str().unwrap()[..3] {
             "get" if chains.get(&chain) != Some(&task["flag"]) => result("MUMBLE", None),
@@ -110,4 +122,18 @@ fn sweep_puts_its_stubs_where_the_enochecker_looks() {
         |mock: &Mock| game(&[&mock.url], 2, port).run(&["sweep", "--game", "game.toml", "--stub-address", "127.0.3.1"]);
     sweep(&content_to_connect).exits(1).says("reports `up` against a useless service");
     sweep(&checker(|_| result("OFFLINE", None))).exits(3).says("never reached");
+}
+
+#[test]
+fn a_flag_is_asked_of_the_address_that_put_it() {
+    let away = Arc::new(AtomicBool::new(true));
+    let (stand_in, usual) = (honest(), honest_unless(away.clone()));
+    let game = Game::load(&game(&[&stand_in.url, &usual.url], 2, 9).path("game.toml")).unwrap();
+    let mut trial = Trial::new(&game, 0, game.site(0, 0), None).unwrap();
+    assert_eq!(trial.next_round().status(), Status::Up);
+    away.store(false, SeqCst);
+    assert_eq!(trial.next_round().status(), Status::Up);
+    away.store(true, SeqCst);
+    let report = trial.next_round();
+    assert!(report.status() == Status::Recovering && report.detail.contains("it was put by"), "{report:?}");
 }

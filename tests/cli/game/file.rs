@@ -83,3 +83,25 @@ fn the_manual_s_game_file_and_checker_load() {
     project.write("notes.rhai", block(include_str!("../../../docs/game-checkers.md"), "rhai"));
     project.run(&["sweep", "--game", "game.toml", "--target", "notes"]).exits(0);
 }
+
+#[test]
+fn a_name_pasted_with_odd_spaces_is_the_name_as_it_reads() {
+    let tables = service("notes", 1) + &*teams(2);
+    let pasted = project("", &tables.replace("Team 1", "Team\u{a0} 1"));
+    assert_eq!(Game::load(&pasted.path("game.toml")).unwrap().roster.team_named("team 1"), Ok(1));
+    project("", &tables.replace("Team 1", "Team\u{a0}0"))
+        .run(&["game", "check"])
+        .exits(2)
+        .says("another team has this name");
+}
+
+#[test]
+fn an_enochecker_is_not_given_too_little_time_to_find_a_service_up() {
+    let tables =
+        service("it", 1).replace("checker = \"notes.rhai\"", "enochecker = \"http://127.0.0.1:9\"") + &*teams(1);
+    let loads = |settings| Game::load(&project(settings, &tables).path("game.toml")).is_ok();
+    assert_eq!(
+        ["round_seconds = 16", "round_seconds = 15.9", "round_seconds = 10\nrehearsal = true"].map(loads),
+        [true, false, true]
+    );
+}

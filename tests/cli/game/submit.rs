@@ -1,14 +1,15 @@
 //! The submission port of a running game.
 
 use std::collections::HashSet;
-use std::io::Write;
+use std::io::{ErrorKind, Read, Write};
 use std::thread;
+use std::time::{Duration, Instant};
 
-use ctfscore::game::Mint;
+use ctfscore::game::{Clock, Mint, Submissions, Timeouts};
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 
-use crate::support::game::{Running, flag, project, service, stand_still, teams};
+use crate::support::game::{Client, Running, flag, project, service, session, stand_still, teams};
 use crate::support::project::Project;
 
 const TOKEN: &str = "a-token-of-team-four";
@@ -16,11 +17,15 @@ const STRANGER: u8 = 200;
 
 /// In round 6, with one team that is known by its token.
 fn game() -> (Project, Mint, Running) {
-    let fourth = format!("[[team]]\nid = 5\nname = \"Four\"\naddress = \"127.0.1.5\"\ntoken = \"{TOKEN}\"");
-    let project = project("", &(service("notes", 2) + &*teams(4) + &*fourth));
+    let project = five_teams();
     let mint = stand_still(&project, 6);
     let running = Running::start(&project, &[]);
     (project, mint, running)
+}
+
+fn five_teams() -> Project {
+    let fourth = format!("[[team]]\nid = 5\nname = \"Four\"\naddress = \"127.0.1.5\"\ntoken = \"{TOKEN}\"");
+    project("", &(service("notes", 2) + &*teams(4) + &*fourth))
 }
 
 #[test]
@@ -168,4 +173,56 @@ fn a_flag_that_cannot_be_stored_is_not_acknowledged() {
     assert_eq!(client.ask(&mint.text(flag(6, 2, 0))), "ERR");
     std::fs::rename(project.path("moved.db"), project.path("game.db")).unwrap();
     assert_eq!(client.ask(&mint.text(flag(6, 2, 0))), "OK");
+}
+
+#[test]
+fn a_line_may_have_256_bytes() {
+    let (_project, mint, game) = game();
+    let padded = |width: usize, store| format!("{:width$}", mint.text(flag(6, 2, store)));
+    assert_eq!([padded(256, 0), padded(257, 1)].map(|line| game.client(1).ask(&line)), ["OK", "INV"]);
+}
+
+#[test]
+fn waste_past_the_burst_holds_up_every_connection_of_the_team() {
+    let (_project, mint, game) = game();
+    let (mut other, started) = (game.client(1), Instant::now());
+    let mut waster = game.client(1);
+    for _ in 0..30 {
+        waster.stream().write_all("x\n".repeat(1000).as_bytes()).unwrap();
+        (0..1000).for_each(|_| assert!(waster.line().unwrap().starts_with("x INV")));
+    }
+    assert_eq!(other.ask(&mint.text(flag(6, 2, 0))), "OK");
+    assert!(started.elapsed() >= Duration::from_secs(1), "10,000 lines past the burst take a second");
+}
+
+#[test]
+fn a_connection_that_is_idle_has_no_token_or_reads_nothing_is_closed() {
+    let (project, short, long) = (five_teams(), Duration::from_millis(500), Duration::from_secs(3600));
+    let session = session(&project);
+    let connect = |team: u8, timeouts| {
+        let mut port = Submissions::bind(&session.game, 1000).unwrap();
+        port.timeouts = timeouts;
+        let address = port.address().unwrap();
+        port.open(&session.game, session.mint.clone(), session.writer.clone(), Clock::start()).unwrap();
+        Client::connect([127, 0, 2, team + 1].into(), address).greeted()
+    };
+    let patient = Timeouts { line: long, token: long, reply: long };
+    let closes = |client: &mut Client| assert_eq!(client.0.read(&mut [0]).unwrap(), 0);
+
+    let started = Instant::now();
+    closes(&mut connect(STRANGER, Timeouts { token: short, ..patient }));
+    closes(&mut connect(1, Timeouts { line: short, ..patient }));
+    assert!(started.elapsed() >= 2 * short);
+
+    // A line starts the time anew, and the first one of a stranger is its token.
+    let (mut client, started) = (connect(STRANGER, Timeouts { line: short, ..patient }), Instant::now());
+    assert_eq!(client.ask(&format!("TOKEN {TOKEN}")), "OK");
+    closes(&mut client);
+    assert!(started.elapsed() >= short);
+
+    let deaf = connect(1, Timeouts { reply: short, ..patient });
+    deaf.stream().set_write_timeout(Some(Duration::from_secs(60))).unwrap();
+    let lines = format!("{}\n", "x".repeat(256)).repeat(100);
+    let ended = std::iter::repeat_with(|| deaf.stream().write_all(lines.as_bytes())).find_map(Result::err).unwrap();
+    assert_ne!(ended.kind(), ErrorKind::WouldBlock);
 }

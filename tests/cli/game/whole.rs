@@ -1,12 +1,14 @@
 //! Whole games: the rehearsal on the real clock, and one that an earlier version wrote.
 
+use std::io::{BufRead, BufReader};
 use std::net::Ipv4Addr;
+use std::process::Stdio;
 
 use ctfscore::demo::game::Machine;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
-use crate::support::game::{Running, project, teams};
+use crate::support::game::{Client, Running, project, teams};
 use crate::support::project::Project;
 use crate::support::server::Server;
 
@@ -79,4 +81,29 @@ fn a_database_of_schema_1_opens_whole() {
         ctfscore::game::Mint::new("FLAG_", &db.secret().unwrap()).text(flags[0].flag),
         "FLAG_AAAAAAAAAAC-TdYoRlNOXMNn8OV8yj3M"
     );
+}
+
+#[test]
+fn the_practice_services_pass_the_example_s_checkers_and_leak_until_patched() {
+    let (project, example) = (Project::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/examples/game/game.toml"));
+    let [_, _, high, low] = std::process::id().to_be_bytes();
+    for (net, patched, loot) in [(4, None, "OK secret"), (5, Some("--patched"), "ERR wrong key")] {
+        // Their ports are fixed, so the address is this run's own.
+        let (address, text) = (Ipv4Addr::new(127, net, high, low), format!("127.{net}.{high}.{low}"));
+        let mut practice =
+            project.command(&["game", "practice", &text]).args(patched).stdout(Stdio::piped()).spawn().unwrap();
+        let said = BufReader::new(practice.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let checked = project.run(&["game", "check", example, "--address", &text, "--rounds", "2"]);
+        let again = project.run(&["game", "practice", &text]);
+        let replies = Client::connect(address.into(), (address, 8200).into()).finish(b"PUT a key secret\nGET a\n");
+        kill_process(Pid::from_child(&practice), Signal::TERM).unwrap();
+        assert!(practice.wait().unwrap().success());
+
+        assert_eq!(said, format!("{text}: notes on port 8100, locker on port 8200"));
+        checked.exits(0).says("notes was up").says("locker was up");
+        again.exits(2).says("cannot listen on");
+        assert_eq!(replies.lines().last(), Some(loot));
+    }
+    // An address that no machine has, so that nothing is exposed should the guard fail.
+    project.run(&["game", "practice", "192.0.2.1"]).exits(2).says("loopback only");
 }
