@@ -1,5 +1,5 @@
 # Scores each pull request to this fork. `ctfscore workflow install` writes this file.
-# ctf-workflow-version: 100
+# ctf-workflow-version: 101
 #
 # pull_request_target runs this file from the default branch, with a token that may comment. The pull
 # request's code is untrusted: it runs only in containers, and only in the job that cannot write.
@@ -68,7 +68,12 @@ jobs:
             }
 
             const pull = { ...context.repo, issue_number: context.issue.number, per_page: 100 };
-            const score = (await github.paginate(github.rest.issues.listComments, pull))
+            // A rate limit of GitHub's must not cost a push its score.
+            const comments = await github.paginate(github.rest.issues.listComments, pull).catch((error) => {
+              if (error.status === 429 || /rate limit/i.test(error.message)) return [];
+              throw error;
+            });
+            const score = comments
               .filter(({ user }) => user?.login === 'github-actions[bot]' && user.type === 'Bot')
               .findLast(({ body }) => body?.includes(`<!-- ctf-score:${TARGET} -->`) && body.includes('ctf-score: {'));
             if (score) {
@@ -91,6 +96,8 @@ jobs:
         if: steps.cooldown.outputs.wait_until == ''
         timeout-minutes: 30
         run: |
+          # The runner reads the two streams apart, and could take them out of order.
+          exec 2>&1
           echo fault=setup >> "$GITHUB_OUTPUT"
           if [ -n "$(docker images --all --quiet --filter label=ctfscore.rubric=private)" ]; then
             echo "::error::This runner holds a private rubric, which the build could copy. Use fresh runners."
@@ -113,12 +120,18 @@ jobs:
           for file in Dockerfile dockerfile .dockerignore Dockerfile.dockerignore; do
             [[ $(realpath "$file") == "$(pwd -P)"/* ]] || { echo "$file leads out of the checkout"; exit 1; }
           done
+          [ -z "$CTF_BUILD_IMAGE" ] || docker start --attach "$copy"
           if [ -n "$CTF_BUILD_IMAGE" ]; then
-            docker start --attach "$copy"
             docker cp "$copy:/src/." - | "${build[@]}" -
           else
             "${build[@]}" .
-          fi
+          fi 2>&1 | tee "$RUNNER_TEMP/build.log" || {
+            last=$(tail -n 3 "$RUNNER_TEMP/build.log")
+            down='toomanyrequests|: (429|50[0-9]) [A-Z]|(Get|Head|Post) "https?:|connection reset by peer'
+            command='did not complete successfully|returned a non-zero code|executor failed running'
+            if [[ $last =~ $down && ! $last =~ $command ]]; then echo fault=registry >> "$GITHUB_OUTPUT"; fi
+            exit 1
+          }
           echo fault= >> "$GITHUB_OUTPUT"
 
       - name: Pull the scorer
@@ -172,7 +185,8 @@ jobs:
     needs: judge
     if: always()
     runs-on: ubuntu-24.04
-    timeout-minutes: 10
+    # A rate limit may last an hour.
+    timeout-minutes: 75
     permissions:
       pull-requests: write
     steps:
@@ -192,6 +206,7 @@ jobs:
             const log = `[run's log](${context.serverUrl}/${owner}/${repo}/actions/runs/${context.runId})`;
             const faults = new Map([
               ['build', `❌ Not scored: this pull request does not build. The ${log} says why.`],
+              ['registry', `⚠️ Not scored: a registry did not deliver a base image. Push again later. See the ${log}.`],
               ['app', `❌ Not scored: the app did not start, or stopped answering. See the ${log}.`],
               ['setup', `⚠️ Not scored, and not because of your patch: the event needs an organizer. See the ${log}.`],
             ]);
@@ -210,6 +225,25 @@ jobs:
             }
             const footer = /^https?:/.test(LEADERBOARD_LINK) ? `\n📊 [Leaderboard](<${LEADERBOARD_LINK}>)\n` : '';
             const body = `${tag}\n${text}`.length + footer.length > 65_536 ? `${tag}\n${text}` : `${tag}\n${text}${footer}`;
+
+            // `retries` passes over a 403, which is how most rate limits answer, and this comment is the score's only copy.
+            github.hook.wrap('request', async (send, options) => {
+              for (let waits = 0; ; waits++) {
+                try {
+                  return await send(options);
+                } catch (error) {
+                  const { status, message, response } = /** @type {any} */ (error);
+                  const headers = response?.headers ?? {};
+                  const spent = headers['x-ratelimit-remaining'] === '0';
+                  const limited = status === 429 || (status === 403 && (spent || /rate limit/i.test(message)));
+                  if (!limited || waits === 5) throw error;
+                  const reset = Number(headers['x-ratelimit-reset']) - Date.now() / 1000;
+                  const seconds = Number(headers['retry-after']) || (spent ? Math.max(reset, 0) + 1 : 60 << waits);
+                  core.info(`GitHub's rate limit is reached: waiting ${Math.ceil(seconds)} s.`);
+                  await new Promise((resume) => setTimeout(resume, seconds * 1000));
+                }
+              }
+            });
 
             const pull = { owner, repo, issue_number: number };
             const ours = (await github.paginate(github.rest.issues.listComments, { ...pull, per_page: 100 }))

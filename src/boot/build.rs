@@ -5,13 +5,20 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
+use regex::Regex;
 
-use super::docker::{Docker, Failed};
+use super::docker::{Docker, Failed, memory_cap};
 
 /// Marks the scorer images that hold a rubric of the organizer's own.
 const PRIVATE_RUBRIC: &str = "label=ctfscore.rubric=private";
 /// What `docker build` reads through links.
 const FOLLOWED: [&str; 4] = ["Dockerfile", "dockerfile", ".dockerignore", "Dockerfile.dockerignore"];
+/// How both builders, in their last lines, report a registry that is down or throttles. The forks' workflow has it too.
+const REGISTRY_DOWN: &str =
+    r#"toomanyrequests|: (429|50[0-9]) [A-Z]|(Get|Head|Post) "https?:|connection reset by peer"#;
+/// How they report a command of the Dockerfile that failed, whatever that printed.
+const COMMAND_FAILED: &str = "did not complete successfully|returned a non-zero code|executor failed running";
+const LAST_LINES: usize = 3;
 
 /// How a checkout becomes an image.
 #[derive(Clone)]
@@ -22,6 +29,8 @@ pub struct Recipe {
     pub args: Vec<(String, String)>,
     /// For each part of the build, and for each pull.
     pub time_limit: Duration,
+    /// For each command of the build.
+    pub memory_mb: u32,
     /// Whether the checkout may read what the engine holds.
     pub trusted: bool,
 }
@@ -32,6 +41,13 @@ pub struct Recipe {
 pub struct BuildFailed {
     pub why: String,
     /// The end of the build's output.
+    pub log: String,
+}
+
+/// The builder could not fetch an image that the Dockerfile names. Trying again later may work.
+#[derive(Debug, thiserror::Error)]
+#[error("a registry that the Dockerfile pulls from is down, or throttles this machine: try again later")]
+pub struct RegistryDown {
     pub log: String,
 }
 
@@ -65,32 +81,90 @@ impl Recipe {
         self.check_isolation(docker)?;
         let image = format!("ctfscore-app:{}", docker.run);
         let mut build = docker.command(&["build", "--force-rm", "--tag", &image, "--label", &docker.label()]);
+        let caps = memory_cap(self.memory_mb);
+        build.args(&caps);
+        if !self.trusted {
+            // BuildKit would hand one contestant's `--mount=type=cache` folders to the next.
+            build.arg(format!("--build-arg=BUILDKIT_CACHE_MOUNT_NS={}", docker.run));
+        }
         build.args(self.args.iter().map(|(name, value)| format!("--build-arg={name}={value}")));
         let Some((tools, command)) = &self.step else {
             build.arg(&checkout);
-            return self.attend(docker, build, "docker build").map(|()| image);
+            return self.run_builder(docker, build).map(|()| image);
         };
 
         docker.fetch(tools, self.time_limit)?;
         let options = ["--label", &docker.label(), "--user", "0", "--workdir", "/src", "--entrypoint", "sh"];
-        let copy = docker.ask(&[&["create"], &options[..], &["--", tools, "-c", command]].concat())?;
+        let copy =
+            docker.ask(&[&["create", &caps[0], &caps[1]], &options[..], &["--", tools, "-c", command]].concat())?;
         let mut fill = docker.command(&["cp"]);
         fill.arg(checkout.join(".")).arg(format!("{copy}:/src"));
         docker.attend(fill, self.time_limit)?.or_else(|failed| bail!("cannot copy the checkout: {}", failed.tail))?;
-        self.attend(docker, docker.command(&["start", "--attach", &copy]), "the build command")?;
+        if let Err(failed) = docker.attend(docker.command(&["start", "--attach", &copy]), self.time_limit)? {
+            return Err(self.blame_patch(docker, "the build command", failed));
+        }
         // Straight from one container to the builder, so that no link in it is ever unpacked on this machine.
         let mut export = docker.command(&["cp", &format!("{copy}:/src/."), "-"]);
         let mut export = docker.spawn(export.stdout(Stdio::piped()).stderr(Stdio::null()))?;
         build.arg("-").stdin(export.stdout.take().context("no pipe")?);
-        let built = self.attend(docker, build, "docker build");
+        let built = self.run_builder(docker, build);
         export.wait()?;
         built.map(|()| image)
     }
 
-    fn attend(&self, docker: &Docker, command: Command, what: &str) -> anyhow::Result<()> {
-        let Err(Failed { how, tail, .. }) = docker.attend(command, self.time_limit)? else { return Ok(()) };
+    fn run_builder(&self, docker: &Docker, build: Command) -> anyhow::Result<()> {
+        let Err(failed) = docker.attend(build, self.time_limit)? else { return Ok(()) };
+        if failed.code.is_some() && is_registry_down(&failed.tail) {
+            bail!(RegistryDown { log: failed.tail });
+        }
+        Err(self.blame_patch(docker, "docker build", failed))
+    }
+
+    fn blame_patch(&self, docker: &Docker, what: &str, Failed { code, how, tail }: Failed) -> anyhow::Error {
+        let was_killed = code == Some(137) || tail.lines().last().is_some_and(|line| line.ends_with(": 137"));
+        let hint = if was_killed { format!("; it may use {} MiB of memory", self.memory_mb) } else { String::new() };
         // An engine that went away is not the patch's fault.
-        docker.ask(&["version"])?;
-        bail!(BuildFailed { why: format!("{what} {how}"), log: tail })
+        let failed = BuildFailed { why: format!("{what} {how}{hint}"), log: tail };
+        docker.ask(&["version"]).err().unwrap_or_else(|| failed.into())
+    }
+}
+
+fn is_registry_down(log: &str) -> bool {
+    let says = |pattern| {
+        let pattern = Regex::new(pattern).expect("a valid pattern");
+        log.lines().rev().take(LAST_LINES).any(|line| pattern.is_match(line))
+    };
+    says(REGISTRY_DOWN) && !says(COMMAND_FAILED)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_workflow_knows_a_registrys_fault_by_the_same_words() {
+        let workflow = include_str!("../../tools/ctf-score.yml");
+        assert!(workflow.contains(&format!("'{REGISTRY_DOWN}'")) && workflow.contains(&format!("'{COMMAND_FAILED}'")));
+    }
+
+    #[test]
+    fn only_the_builders_own_last_words_blame_a_registry() {
+        let solve = "ERROR: failed to build: failed to solve:";
+        for log in [
+            "Step 1/2 : FROM node\ntoomanyrequests: You have reached your pull rate limit",
+            "received unexpected HTTP status: 503 Service Unavailable",
+            "Get \"https://r/v2/\": net/http: request canceled (Client.Timeout exceeded while awaiting headers)",
+            &format!("{solve} node: unexpected status from HEAD request to https://r/v2/: 429 Too Many Requests"),
+        ] {
+            assert!(is_registry_down(log), "{log}");
+        }
+        for log in [
+            "manifest unknown",
+            "Get \"https://m/\": EOF\nThe command '/bin/sh -c go get' returned a non-zero code: 1",
+            &format!("{solve} process \"/bin/sh -c echo toomanyrequests\" did not complete successfully: exit code: 1"),
+            &format!("   2 | >>> RUM timeout 5 make\n----\n{solve} dockerfile parse error: unknown instruction: RUM"),
+        ] {
+            assert!(!is_registry_down(log), "{log}");
+        }
     }
 }

@@ -4,7 +4,8 @@ use std::sync::{Arc, Once, Weak};
 
 use parking_lot::Mutex;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
+
+use super::on_signal;
 
 type Action = Mutex<Option<Box<dyn FnOnce() + Send>>>;
 
@@ -16,7 +17,7 @@ pub struct Cleanup(Arc<Action>);
 impl Cleanup {
     pub fn new(action: impl FnOnce() + Send + 'static) -> Self {
         static WATCH: Once = Once::new();
-        WATCH.call_once(watch_signals);
+        WATCH.call_once(|| on_signal(&[SIGINT, SIGTERM, SIGHUP], clean_up_and_exit).expect("signals can be handled"));
         let action: Arc<Action> = Arc::new(Mutex::new(Some(Box::new(action))));
         let mut pending = PENDING.lock();
         pending.retain(|action| action.strong_count() > 0);
@@ -39,17 +40,12 @@ fn perform(action: &Action) {
     }
 }
 
-fn watch_signals() {
-    let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP]).expect("these signals can be handled");
-    std::thread::spawn(move || {
-        if let Some(signal) = signals.forever().next() {
-            let pending = PENDING.lock();
-            pending.iter().rev().filter_map(Weak::upgrade).for_each(|action| perform(&action));
-            // The first process of a container would ignore the signal, and the emulation then crashes it.
-            if std::process::id() != 1 {
-                drop(signal_hook::low_level::emulate_default_handler(signal));
-            }
-            signal_hook::low_level::exit(128 + signal);
-        }
-    });
+fn clean_up_and_exit(signal: i32) {
+    let pending = PENDING.lock();
+    pending.iter().rev().filter_map(Weak::upgrade).for_each(|action| perform(&action));
+    // The first process of a container would ignore the signal, and the emulation then crashes it.
+    if std::process::id() != 1 {
+        drop(signal_hook::low_level::emulate_default_handler(signal));
+    }
+    signal_hook::low_level::exit(128 + signal);
 }

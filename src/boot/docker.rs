@@ -94,7 +94,8 @@ impl Docker {
     pub fn program(&self, name: &str) -> Command {
         let mut command = Command::new(name);
         command.env("DOCKER_CONFIG", self.config.path()).env("DOCKER_HOST", &self.endpoint).stdin(Stdio::null());
-        command.env_remove("DOCKER_CONTEXT").env_remove("DOCKER_AUTH_CONFIG");
+        // A builder of the user's is unknown to this configuration, and would keep the image from the engine.
+        command.env_remove("DOCKER_CONTEXT").env_remove("DOCKER_AUTH_CONFIG").env_remove("BUILDX_BUILDER");
         command
     }
 
@@ -153,6 +154,11 @@ impl Docker {
     }
 }
 
+/// The options that cap a container's memory, and give it no swap.
+pub(super) fn memory_cap(megabytes: u32) -> [String; 2] {
+    [format!("--memory={megabytes}m"), format!("--memory-swap={megabytes}m")]
+}
+
 fn output(command: &mut Command) -> anyhow::Result<String> {
     let output = command.output().context("cannot run `docker`")?;
     if !output.status.success() {
@@ -189,7 +195,7 @@ fn blank_config() -> io::Result<TempDir> {
 }
 
 /// The id that this process's container would have. Its /etc/hostname is mounted from a folder of that name.
-pub fn container_hint() -> Option<String> {
+pub(super) fn container_hint() -> Option<String> {
     let mounts = fs::read_to_string("/proc/self/mountinfo").ok()?;
     let source = mounts.lines().find(|line| line.contains(" /etc/hostname "))?.split(' ').nth(3)?;
     source.split('/').rfind(|part| part.len() == 64 && part.bytes().all(|b| b.is_ascii_hexdigit())).map(str::to_owned)

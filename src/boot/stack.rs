@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 
-use super::docker::{Docker, Failed, container_hint};
+use super::docker::{Docker, Failed, container_hint, memory_cap};
 use super::network::Network;
 use super::{BuildFailed, Cleanup, Rung, Setup};
 use crate::net::{Client, Origin};
@@ -103,15 +103,13 @@ impl Stack {
 
     /// The container's id.
     fn run(&self, host: &str, image: &str, container: &Container) -> anyhow::Result<String> {
-        let memory = container.memory_mb.unwrap_or(MEMORY_MB);
         let mut options = vec![
             format!("--label={}", self.docker.label()),
             format!("--network={}", self.network.name),
             format!("--network-alias={host}"),
-            format!("--memory={memory}m"),
-            format!("--memory-swap={memory}m"),
             format!("--pids-limit={}", container.processes.unwrap_or(PROCESSES)),
         ];
+        options.extend(memory_cap(container.memory_mb.unwrap_or(MEMORY_MB)));
         options.extend(container.env.iter().map(|(name, value)| format!("--env={name}={value}")));
         let mut args = vec!["run", "--detach", "--log-driver=json-file", "--log-opt=max-size=4m"];
         args.extend(DNS);
@@ -159,7 +157,11 @@ impl Stack {
                 if let Some(end) = self.end_of(container) {
                     bail!("service `{name}` {end}");
                 }
-                ensure!(started.elapsed() < SERVICE_START, "service `{name}` never listened on port {port}");
+                let limit = SERVICE_START.as_secs();
+                ensure!(
+                    started.elapsed() < SERVICE_START,
+                    "service `{name}` did not listen on {port} within {limit} s"
+                );
                 std::thread::sleep(SERVICE_POLL);
             }
         }

@@ -4,15 +4,16 @@ use std::num::NonZeroU32;
 use std::time::Duration;
 
 use anstream::eprintln;
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 
 use super::options::{setting, variable};
-use crate::boot::{BuildFailed, Recipe, Rung, Setup, Stack};
+use crate::boot::{BuildFailed, Recipe, RegistryDown, Rung, Setup, Stack};
 use crate::net::Origin;
 use crate::rubric::Target;
 use crate::runner::{Abort, App};
 
 const BUILD_TIME: Duration = Duration::from_mins(30);
+const BUILD_MEMORY_MB: u32 = 8192;
 
 #[derive(clap::Args)]
 pub struct BuildOptions {
@@ -38,8 +39,8 @@ impl BuildOptions {
             (Some(_), None) | (None, Some(_)) => bail!("give --build-image and --build-command together"),
             (image, command) => image.zip(command),
         };
-        let recipe =
-            Recipe { step, args: pairs(&self.build_arg, "CTF_BUILD_ARGS")?, time_limit: BUILD_TIME, trusted: false };
+        let args = pairs(&self.build_arg, "CTF_BUILD_ARGS")?;
+        let recipe = Recipe { step, args, time_limit: BUILD_TIME, memory_mb: BUILD_MEMORY_MB, trusted: false };
         let service_images = pairs(&self.service_image, "CTF_SERVICE_IMAGES")?;
         Ok(Setup { app_image: None, network: "ctfnet".to_owned(), recipe, service_images })
     }
@@ -70,6 +71,9 @@ pub struct BootOptions {
     /// The time for each part of a build, and for each pull [default: 1800] [env: CTF_BUILD_SECONDS]
     #[arg(long, value_name = "SECONDS", help_heading = "Booting")]
     build_seconds: Option<NonZeroU32>,
+    /// The memory for each command of a build [default: 8192] [env: CTF_BUILD_MEMORY_MB]
+    #[arg(long, value_name = "MIB", help_heading = "Booting")]
+    build_memory_mb: Option<u32>,
     #[command(flatten)]
     build: BuildOptions,
 }
@@ -80,10 +84,12 @@ impl BootOptions {
         let usual = self.build.setup()?;
         let seconds = setting(self.build_seconds, "CTF_BUILD_SECONDS")?;
         let time_limit = seconds.map_or(BUILD_TIME, |seconds| Duration::from_secs(seconds.get().into()));
+        let memory_mb = setting(self.build_memory_mb, "CTF_BUILD_MEMORY_MB")?.unwrap_or(BUILD_MEMORY_MB);
+        ensure!(memory_mb >= 6, "Docker gives a build no less than 6 MiB of memory");
         Ok(Setup {
             app_image: setting(self.app_image.clone(), "APP_IMAGE")?,
             network: setting(self.network.clone(), "NETWORK")?.unwrap_or(usual.network),
-            recipe: Recipe { time_limit, trusted, ..usual.recipe },
+            recipe: Recipe { time_limit, memory_mb, trusted, ..usual.recipe },
             ..usual
         })
     }
@@ -97,15 +103,20 @@ pub fn boot(setup: &Setup, rung: Rung, target: &Target, app: &mut App) -> anyhow
         Rung::Dockerfile(_) => eprintln!("Building {} from the workspace's Dockerfile.", target.name),
     }
     let stack = Stack::boot(setup, rung, target, app).or_else(|error| {
+        error.downcast_ref().inspect(|down: &&RegistryDown| show_log(&down.log));
         let failed: BuildFailed = error.downcast()?;
-        // An Actions runner obeys a line that starts with `::` or holds `##[`.
-        for line in failed.log.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
-            eprintln!("  | {}", anstream::adapter::strip_str(line).to_string().replace("##[", "## ["));
-        }
+        show_log(&failed.log);
         bail!(Abort::NotBuilt(failed.why))
     })?;
     app.supervisor = Some(Box::new(stack));
     Ok(())
+}
+
+/// An Actions runner obeys a line that starts with `::` or holds `##[`.
+fn show_log(log: &str) {
+    for line in log.split(['\n', '\r']).filter(|line| !line.trim().is_empty()) {
+        eprintln!("  | {}", anstream::adapter::strip_str(line).to_string().replace("##[", "## ["));
+    }
 }
 
 pub fn booted_url(target: &Target) -> anyhow::Result<Origin> {

@@ -34,25 +34,20 @@ pub struct Args {
 
 impl Args {
     pub fn run(self) -> anyhow::Result<Exit> {
+        let (address, name) = (self.listen.map_or_else(default_address, Ok)?, self.db.display());
+        let cannot = || format!("cannot serve {name}");
         if GAME.owns(&self.db) {
-            return self.serve_game();
+            let listener = Listener::bind(&address)?;
+            let board = Scoreboard::open(&self.db, log).with_context(cannot)?;
+            eprintln!("Serving the game in {name} at http://{}/", listener.address());
+            board.serve(listener)?;
+        } else {
+            let (token, catalog) = (token()?, catalog_of(&Rubric::load(&self.rubric.or_builtin())?));
+            let listener = Listener::bind(&address)?;
+            let board = Leaderboard::open(&self.db, catalog, &token, log).with_context(cannot)?;
+            eprintln!("Serving the leaderboard of {name} at http://{}/", listener.address());
+            board.serve(listener)?;
         }
-        let token = token()?;
-        let catalog = catalog_of(&Rubric::load(&self.rubric.or_builtin())?);
-        let listener = Listener::bind(&self.listen.map_or_else(default_address, Ok)?)?;
-        let board = Leaderboard::open(&self.db, catalog, &token, log)
-            .with_context(|| format!("cannot serve {}", self.db.display()))?;
-        eprintln!("Serving the leaderboard of {} at http://{}/", self.db.display(), listener.address());
-        board.serve(listener)?;
-        eprintln!("Stopped");
-        Ok(Exit::Clean)
-    }
-
-    fn serve_game(self) -> anyhow::Result<Exit> {
-        let listener = Listener::bind(&self.listen.map_or_else(default_address, Ok)?)?;
-        let board = Scoreboard::open(&self.db, log).with_context(|| format!("cannot serve {}", self.db.display()))?;
-        eprintln!("Serving the game in {} at http://{}/", self.db.display(), listener.address());
-        board.serve(listener)?;
         eprintln!("Stopped");
         Ok(Exit::Clean)
     }

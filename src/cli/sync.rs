@@ -1,6 +1,5 @@
 use std::num::NonZeroU32;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anstream::println;
@@ -12,6 +11,7 @@ use super::exit::Exit;
 use super::github::{ApiOption, CREDENTIALS, Organization, web_url};
 use super::options::{RubricOption, setting};
 use super::serve::{log, token};
+use crate::boot::on_signal;
 use crate::github::{BACKOFF, Feed, Poller, Refusal, Scorer, State, Tally};
 use crate::rubric::{Login, Rubric};
 
@@ -73,10 +73,8 @@ impl Args {
         poller.start = self.since;
 
         // Any moment is a safe one to stop at, but a container's first process ignores what it does not handle.
-        for signal in [SIGINT, SIGTERM] {
-            let code = if self.once { 128 + signal } else { 0 };
-            signal_hook::flag::register_conditional_shutdown(signal, code, Arc::new(true.into()))?;
-        }
+        let once = self.once;
+        on_signal(&[SIGINT, SIGTERM], move |signal| std::process::exit(if once { 128 + signal } else { 0 }))?;
         let fresh = |feed| (feed, Health { due: Instant::now(), refusals: 0, fault: None });
         let mut feeds: Vec<_> = feeds.into_iter().map(fresh).collect();
         for round in 0_u64.. {

@@ -84,7 +84,7 @@ struct Choices {
     #[arg(long)]
     image: Option<String>,
     /// The least time between two scores of a pull request, when the leaderboard cannot be asked
-    #[arg(long, value_name = "MINUTES", default_value_t = 5)]
+    #[arg(long, value_name = "MINUTES", default_value_t = 5, value_parser = clap::value_parser!(u16).range(..=1440))]
     cooldown_minutes: u16,
     #[command(flatten)]
     build: BuildOptions,

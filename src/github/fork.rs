@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::Deserialize;
@@ -11,7 +11,7 @@ use ureq::http::Method;
 
 use super::policy::Policy;
 use super::template::{setting_of, version_of};
-use super::{Api, Repo, VERSION, workflow_path};
+use super::{Api, Refusal, Repo, VERSION, workflow_path};
 use crate::rubric::{Rubric, Target};
 
 pub struct Fork<'a> {
@@ -25,10 +25,18 @@ pub struct Fork<'a> {
 
 #[derive(Deserialize)]
 struct About {
+    /// Differs from the name that was asked for after a rename or a transfer.
+    full_name: String,
     default_branch: String,
     /// GitHub blocks the event in public repositories only.
     #[serde(default)]
     private: bool,
+}
+
+#[derive(Deserialize)]
+struct Permissions {
+    enabled: bool,
+    allowed_actions: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -61,8 +69,12 @@ impl fmt::Display for Change {
 impl<'a> Fork<'a> {
     pub fn open(api: &'a Api, rubric: &'a Rubric, target: &'a Target) -> anyhow::Result<Self> {
         let repo = api.repo(&target.repo)?;
-        let about = api.find(&repo.path(""))?;
+        let about: Option<About> = api.find(&repo.path(""))?;
         let about = about.with_context(|| format!("there is no repository {repo}, or the token cannot see it"))?;
+        // GitHub redirects from an old name, and ureq follows that only for reads.
+        let (owner, name) = about.full_name.split_once('/').unwrap_or_default();
+        ensure!(owner.eq_ignore_ascii_case(api.org.as_str()), "{repo} has moved to {}", about.full_name);
+        let repo = api.repo(name)?;
         Ok(Self { api, rubric, target, repo, path: workflow_path(rubric, target), about })
     }
 
@@ -83,7 +95,7 @@ impl<'a> Fork<'a> {
         apply(self.switches()?)?;
         let policies = self.policies()?;
         apply(self.permit(&policies).into_iter().collect())?;
-        self.blocker(&policies).map_or(Ok(()), |blocker| bail!(blocker))
+        self.blocker(&policies)?.map_or(Ok(()), |blocker| bail!(blocker))
     }
 
     /// Everything that would keep a pull request from being scored, or let another workflow speak as the bot.
@@ -109,7 +121,7 @@ impl<'a> Fork<'a> {
         if self.permit(&policies).is_some() {
             findings.push(format!("the policy is missing that allows pull_request_target for {path}"));
         }
-        findings.extend(self.blocker(&policies));
+        findings.extend(self.blocker(&policies)?);
         Ok(findings)
     }
 
@@ -166,9 +178,7 @@ impl<'a> Fork<'a> {
     fn policies(&self) -> anyhow::Result<Vec<Policy>> {
         match Policy::of(self.api, &self.repo) {
             // Not every plan has policies for private repositories, which need none.
-            Err(error) if self.about.private && matches!(super::Refusal::status_of(&error), Some(403 | 404)) => {
-                Ok(Vec::new())
-            }
+            Err(error) if self.about.private && matches!(Refusal::status_of(&error), Some(403 | 404)) => Ok(Vec::new()),
             policies => policies,
         }
     }
@@ -184,10 +194,27 @@ impl<'a> Fork<'a> {
         Some(Change { summary: format!("allow pull_request_target for {}", self.path), method, path, body })
     }
 
-    /// Every policy must agree, and one that somebody else made is not ours to change.
-    fn blocker(&self, policies: &[Policy]) -> Option<String> {
-        let blocks = |policy: &&Policy| !policy.is_ours(&self.path) && policy.allows(&self.path) == Some(false);
-        let name = &policies.iter().find(blocks)?.name;
-        Some(format!("the policy {name:?} blocks pull_request_target: exclude {} from it", self.path))
+    /// What somebody else has set up, and is not ours to change. Every policy must agree.
+    fn blocker(&self, policies: &[Policy]) -> anyhow::Result<Option<String>> {
+        let path = &self.path;
+        let blocks = |policy: &Policy| {
+            let blocks_event = !policy.is_ours(path) && policy.allows(path) == Some(false);
+            let what = blocks_event.then_some("pull_request_target");
+            let what = what.or(policy.limits_actors(path).then_some("everybody whom it does not list"))?;
+            Some(format!("the policy {:?} blocks {what}: exclude {path} from it", policy.name))
+        };
+        let permissions = match self.api.get(&self.repo.path("/actions/permissions")) {
+            // Only an administrator may ask.
+            Err(error) if matches!(Refusal::status_of(&error), Some(403 | 404)) => None,
+            answer => Some(answer?),
+        };
+        let setting = match permissions {
+            Some(Permissions { enabled: false, .. }) => Some("Actions is turned off in its settings"),
+            Some(Permissions { allowed_actions: Some(allowed), .. }) if allowed == "local_only" => {
+                Some("its Actions settings do not allow GitHub's own actions, which the workflow uses")
+            }
+            _ => None,
+        };
+        Ok(setting.map(str::to_owned).or_else(|| policies.iter().find_map(blocks)))
     }
 }

@@ -7,7 +7,8 @@ use serde_json::{Value as Json, json};
 use super::{Api, Repo};
 
 const EVENT: &str = "pull_request_target";
-const RULE: &str = "restrict_action_events";
+const EVENT_RULE: &str = "restrict_action_events";
+const ACTOR_RULE: &str = "restrict_actions_actors";
 
 #[derive(Deserialize)]
 pub(super) struct Policy {
@@ -39,7 +40,7 @@ impl Policy {
             "name": Self::name_for(workflow),
             "enforcement": "active",
             "conditions": {"workflow_path": {"include": [workflow], "exclude": []}},
-            "rules": [{"type": RULE, "parameters": {"allowed_events": [EVENT]}}],
+            "rules": [{"type": EVENT_RULE, "parameters": {"allowed_events": [EVENT]}}],
         })
     }
 
@@ -54,9 +55,18 @@ impl Policy {
 
     /// Whether it lets the workflow run, or `None` where it has no say.
     pub fn allows(&self, workflow: &str) -> Option<bool> {
-        let rule = self.rules.iter().flatten().find(|rule| rule["type"] == RULE)?;
-        let allowed = || strings(&rule["parameters"]["allowed_events"]).any(|event| event == EVENT);
-        (self.enforcement == "active" && self.covers(workflow)).then(allowed)
+        let rule = self.rule(EVENT_RULE, workflow)?;
+        Some(strings(&rule["parameters"]["allowed_events"]).any(|event| event == EVENT))
+    }
+
+    /// Whether only those whom it lists may start the workflow, where contestants are anybody.
+    pub fn limits_actors(&self, workflow: &str) -> bool {
+        self.rule(ACTOR_RULE, workflow).is_some()
+    }
+
+    fn rule(&self, kind: &str, workflow: &str) -> Option<&Json> {
+        let applies = self.enforcement == "active" && self.covers(workflow);
+        self.rules.iter().flatten().find(|rule| applies && rule["type"] == kind)
     }
 
     fn covers(&self, workflow: &str) -> bool {

@@ -1,4 +1,4 @@
-//! One request and its reply. With `listener`, this is all the code that knows tiny_http.
+//! One request and its reply. With `pool`, this is all the code that knows tiny_http.
 
 use std::borrow::Cow;
 use std::io::{self, Read, Write};

@@ -6,6 +6,7 @@ mod document;
 mod exchange;
 mod game;
 mod listener;
+mod pool;
 
 pub use assets::asset;
 pub use board::{Encoder, Leaderboard};

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::github::{GitHub, refusal};
+use crate::support::github::{GitHub, refusal, reply};
+use crate::support::mock::Answer;
 use crate::support::project::{Project, Ran};
 use crate::support::rubrics::exploit;
 
@@ -116,7 +117,7 @@ fn doctor_finds_what_has_drifted_and_install_mends_it() {
     switched_off.disabled.push(PATH.to_owned());
     unenforced.policies[0]["enforcement"] = "disabled".into();
     for (repo, finding) in [
-        (edited("version: 100", "version: 3"), "is stale: version 3, not 100"),
+        (edited("version: 101", "version: 100"), "is stale: version 100, not 101"),
         (edited("ctf-workflow-version", "note"), "is stale: it has no version stamp"),
         (edited("TARGET: \"app\"", "TARGET: other"), "does not score target `app`"),
         (switched_off, "still to do: enable"),
@@ -127,7 +128,7 @@ fn doctor_finds_what_has_drifted_and_install_mends_it() {
         workflow(&fork, &["install"]).exits(0);
         assert_eq!(*fork.1.hub().repo("app"), good);
     }
-    *fork.1.hub().repo("app") = edited("version: 100", "version: 101");
+    *fork.1.hub().repo("app") = edited("version: 101", "version: 102");
     workflow(&fork, &["install"]).exits(2).says("upgrade ctfscore");
 }
 
@@ -154,6 +155,36 @@ fn somebody_elses_policy_is_reported_and_left_alone() {
         });
         assert_eq!(fork.1.hub().repo("app").policies[0], policy);
     }
+}
+
+#[test]
+fn settings_that_keep_contestants_from_starting_the_workflow_are_found() {
+    let fork = fork("[boot]\nport = 80");
+    let rules = json!([{"type": "restrict_actions_actors", "parameters": {"allowed_actors": []}}]);
+    fork.1.hub().repo("app").policies =
+        vec![json!({"id": 0, "name": "Staff", "enforcement": "active", "rules": rules})];
+    workflow(&fork, &["install"]).exits(2).says("the policy \"Staff\" blocks everybody whom it does not list");
+    fork.1.hub().repo("app").policies[0]["enforcement"] = "evaluate".into();
+    workflow(&fork, &["doctor"]).exits(0);
+    fork.1.hub().repo("app").actions_off = true;
+    workflow(&fork, &["doctor"]).exits(1).says("Actions is turned off");
+    let local = json!({"enabled": true, "allowed_actions": "local_only"});
+    fork.1.intercept(move |_, asked| asked.path().ends_with("permissions").then(|| reply(200, &local)));
+    workflow(&fork, &["doctor"]).exits(1).says("do not allow GitHub's own actions");
+}
+
+#[test]
+fn a_renamed_fork_is_set_up_under_its_new_name_and_a_transferred_one_is_left_alone() {
+    let fork = (fork("[boot]\nport = 80").0, GitHub::with_repos(&["renamed"]));
+    fork.1.intercept(|_, asked| {
+        let rest = asked.target.strip_prefix("/repos/Event/app")?;
+        let status = if asked.method == "GET" { 301 } else { 307 };
+        Some(Answer::new(status, "").header(format!("Location: /repos/Event/renamed{rest}")))
+    });
+    workflow(&fork, &["install"]).exits(0).says("Event/renamed: done: commit");
+    workflow(&fork, &["doctor"]).exits(0);
+    fork.1.intercept(|_, _| Some(reply(200, &json!({"full_name": "other/app", "default_branch": "ctf"}))));
+    workflow(&fork, &["install"]).exits(2).says("Event/app has moved to other/app");
 }
 
 #[test]

@@ -89,6 +89,17 @@ fn only_the_public_routes_are_exposed() {
 }
 
 #[test]
+fn a_visitor_whose_cookie_is_not_ascii_is_served() {
+    let project = project();
+    let server = Server::leaderboard(&project);
+    let caddy = Caddy::before(&server, &project);
+    for header in ["Cookie: name=Zoë", "User-Agent: Téléphone", "Referer: http://wiki.invalid/é"] {
+        let socket = caddy.stall(1, &format!("GET /healthz HTTP/1.1\r\n{header}\r\n\r\n")).remove(0);
+        assert_eq!(BufReader::new(socket).lines().next().unwrap().unwrap(), "HTTP/1.1 200 OK", "{header}");
+    }
+}
+
+#[test]
 fn readers_are_served_while_other_clients_stall() {
     let limit = getrlimit(Resource::Nofile);
     setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit }).unwrap();

@@ -7,7 +7,7 @@ use ctfscore::report::Marker;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
-use crate::engine::{BASE, Engine, Registry, docker, eventually};
+use crate::engine::{BASE, Engine, Registry, docker, eventually, throttling_registry};
 use crate::support::mock::{Answer, Mock};
 use crate::support::project::{Project, Ran};
 
@@ -140,13 +140,13 @@ fn the_patchs_faults_are_told_from_the_events() {
     let (_engine, registry) = (Engine::take(), Registry::start());
     let project = event("", &[("a", prints("echo a", "a"))]);
     for (dockerfile, complaint) in [
-        ("RUN echo '::error::no' '##[error]such header'; exit 1", "  | ::error::no ## [error]such header"),
+        ("RUN echo '::error::no' '##[error]such header'; exit 1", "::error::no ## [error]such header"),
         ("NONSENSE", "the patch does not build"),
         (r#"CMD ["sh", "-c", "echo secret-path; exit 7"]"#, "its container exited with code 7"),
         (r#"CMD ["/absent"]"#, "its image has no command that can be run"),
     ] {
         project.write("out/ctf-score.md", "stale").write("checkout/Dockerfile", format!("FROM {BASE}\n{dockerfile}"));
-        judged(&project, &[]).exits(3).says(complaint).never_says("secret-path").never_says("##[");
+        judged(&project, &[]).exits(3).says(complaint).never_says("secret-path").never_says("##[").never_says("\n::");
         assert!(!project.path("out/ctf-score.md").exists());
     }
     std::fs::remove_file(project.path("checkout/Dockerfile")).unwrap();
@@ -165,6 +165,47 @@ fn the_patchs_faults_are_told_from_the_events() {
     {
         project.write("rubric/up.sh", script);
         judged(&project, &[]).exits(code).says(complaint);
+    }
+}
+
+#[test]
+fn a_registry_that_is_down_or_throttles_is_not_the_patchs_fault() {
+    let _engine = Engine::take();
+    let project = event("", &[("a", prints("echo a", "a"))]);
+    for registry in [throttling_registry(), Mock::new(|_| Answer::Die)] {
+        project.write("checkout/Dockerfile", format!("FROM {}/base", registry.url.trim_start_matches("http://")));
+        judged(&project, &[]).exits(2).says("is down, or throttles this machine").never_says("does not build");
+    }
+    checkout(&project, "checkout", "RUN echo toomanyrequests; false");
+    judged(&project, &[]).exits(3).says("the patch does not build");
+}
+
+#[test]
+fn a_build_has_a_memory_cap() {
+    let _engine = Engine::take();
+    let project = event("", &[("a", prints("echo a", "a"))]);
+    let hoard = "dd if=/dev/zero of=/dev/null bs=100M count=1";
+    let step = |cap| judged(&project, &["--build-image", BASE, "--build-command", hoard, "--build-memory-mb", cap]);
+    step("120").exits(0);
+    step("80").exits(3).says("it may use 80 MiB of memory");
+    // Only the newest BuildKit obeys the cap, so this asks for the older builder.
+    checkout(&project, "checkout", &format!("RUN {hoard}"));
+    let mut legacy = judge(&project, &["--build-memory-mb", "80"]);
+    Ran::from(legacy.env("DOCKER_BUILDKIT", "0")).exits(3).says("it may use 80 MiB of memory");
+}
+
+#[test]
+fn under_buildkit_a_build_gets_neither_an_earlier_ones_cache_folder_nor_the_users_builder() {
+    let _engine = Engine::take();
+    let project = event("", &[("fresh", prints("cat /seen", "nothing"))]);
+    for _ in 0..2 {
+        let look =
+            format!("cat /cache/left > /seen || echo nothing > /seen; echo {} > /cache/left", rand::random::<u64>());
+        checkout(&project, "checkout", &format!("RUN --mount=type=cache,target=/cache {look}"));
+        // A packaged `docker` command comes with BuildKit, which one that was copied into /usr/local may lack.
+        let variables = [("PATH", "/usr/bin:/bin"), ("DOCKER_BUILDKIT", "1"), ("BUILDX_BUILDER", "mine")];
+        Ran::from(judge(&project, &[]).envs(variables)).exits(0);
+        assert_eq!(solved(&project), ["fresh"]);
     }
 }
 

@@ -7,6 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 use std::time::{Duration, Instant};
 
+use crate::support::mock::{Answer, Mock};
 use crate::support::project::{Project, Ran};
 
 /// Busybox, with the libraries that the binary and the `docker` command need.
@@ -125,6 +126,15 @@ pub fn eventually<T>(mut probe: impl FnMut() -> Option<T>) -> T {
             return found;
         }
     }
+}
+
+/// Answers as Docker Hub does past its rate limit.
+pub fn throttling_registry() -> Mock {
+    let errors = r#"{"errors": [{"code": "TOOMANYREQUESTS", "message": "You have reached your pull rate limit"}]}"#;
+    Mock::new(move |asked| match asked.path() {
+        "/v2/" => Answer::ok("{}"),
+        _ => Answer::new(429, errors).header("Content-Type: application/json"),
+    })
 }
 
 /// A real registry on loopback, which wants the user `ada` with the stand-in's GitHub token.

@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use crate::engine::{BASE, BINARY, Engine, Registry, docker};
+use crate::engine::{BASE, BINARY, Engine, Registry, docker, throttling_registry};
 use crate::support::event::{admin, manifest, players};
 use crate::support::github::{BOT, GITHUB_TOKEN, GitHub, ORG, marker, refusal};
 use crate::support::mock::{Answer, Mock};
@@ -111,6 +111,10 @@ fn a_pull_request_ends_on_the_leaderboard() {
     ran.exits(1).says("auth").never_says("Step: Judge");
     assert!(comment.contains("does not build"), "{comment}");
 
+    let throttling = throttling_registry();
+    let (ran, comment) = submit("eve", 6, &format!("FROM {}/base", throttling.url.trim_start_matches("http://")), "");
+    assert!(comment.contains("a registry did not deliver a base image"), "{comment}{ran:?}");
+
     let (ran, comment) = submit("bob", 8, "", "");
     ran.exits(0).never_says("/notes/");
     assert!(comment.contains("**0 / 9** challenges patched"), "{comment}");
@@ -132,7 +136,9 @@ fn a_pull_request_ends_on_the_leaderboard() {
 fn the_image_serves_by_default_and_gates_a_rubric_as_the_action_does() {
     let (engine, fork) = (Engine::take(), Fork::new());
     fork.project.write("vacuous/app.yaml", manifest("app", [("a", 1)])).write("faulty/app.yaml", "target: app");
-    engine.build_scorer(&fork.project, "faulty").1.exits(2).says("`challenges` is missing");
+    let (_, built) = engine.build_scorer(&fork.project, "faulty");
+    // Only the older builder passes a command's exit code on.
+    assert_ne!(built.says("`challenges` is missing").code, Some(0));
     engine.build_scorer(&fork.project, "vacuous").1.exits(1).says("empty-200");
 
     let manifest = format!("checks = \"../checks/notes\"\n{}", fork.project.read("rubric/notes.toml"));
@@ -209,6 +215,21 @@ fn a_report_about_somebody_else_is_not_posted_and_a_failure_to_fold_loses_nothin
     fork.github.intercept(|_, asked| (asked.path() == "/graphql").then(|| refusal(403, "Forbidden")));
     assert!(fork.is_judged("note-idor") && fork.is_judged("note-idor"));
     assert!(fork.github.mock.asked().last().unwrap().body.contains("minimizeComment"));
+}
+
+#[test]
+fn a_rate_limit_delays_a_scores_comment_and_does_not_lose_it() {
+    let fork = Fork::new();
+    fork.render("", &[]);
+    let secondary = || refusal(403, "You have exceeded a secondary rate limit").header("Retry-After: 1");
+    let spent =
+        refusal(403, "API rate limit exceeded").header("X-RateLimit-Remaining: 0").header("X-RateLimit-Reset: 1");
+    // From the last: the cooldown's list, the poster's list and its second try, and the comment.
+    let mut answers = vec![Some(secondary()), None, Some(spent), Some(secondary())];
+    fork.github.intercept(move |_, _| answers.pop()?);
+    assert!(fork.is_judged("note-idor"));
+    assert!(matches!(&fork.thread(7)[..], [only] if only.contains("note-idor")));
+    assert_eq!(fork.github.hub().statuses, [403, 403, 200, 403, 201]);
 }
 
 #[test]

@@ -33,6 +33,7 @@ pub struct Comment {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Repository {
     pub private: bool,
+    pub actions_off: bool,
     /// On the default branch, `ctf`, by path.
     pub files: BTreeMap<String, String>,
     pub disabled: Vec<String>,
@@ -201,7 +202,11 @@ impl Repository {
     fn route(&mut self, asked: &Asked, rest: &[&str], mut body: Value) -> Answer {
         let workflows: Vec<_> = self.files.keys().filter(|path| path.starts_with(".github/workflows/")).collect();
         match (asked.method.as_str(), rest) {
-            ("GET", []) => reply(200, &json!({"default_branch": "ctf", "private": self.private})),
+            ("GET", []) => {
+                let name = asked.path().trim_start_matches("/repos/");
+                reply(200, &json!({"full_name": name, "default_branch": "ctf", "private": self.private}))
+            }
+            ("GET", ["actions", "permissions"]) => reply(200, &json!({"enabled": !self.actions_off})),
             ("GET", ["contents", path @ ..]) => {
                 self.files.get(&path.join("/")).map_or(refusal(404, "Not Found"), |text| {
                     let lines: Vec<_> = text.as_bytes().chunks(45).map(|line| BASE64_STANDARD.encode(line)).collect();

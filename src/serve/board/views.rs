@@ -30,10 +30,11 @@ impl<'a> View<'a> {
 
     pub fn page(self, request: &Request) -> Result<Value, Reply> {
         let (size, page) = (number(request, "size", DEFAULT_PAGE, MAX_PAGE)?, number(request, "page", 1, 1 << 30)?);
-        let search = request.query("q").unwrap_or_default().trim().to_lowercase();
-        if search.chars().count() > MAX_SEARCH {
+        let search = request.query("q").unwrap_or_default();
+        if search.trim().chars().count() > MAX_SEARCH {
             return Err(Reply::error(400, format!("q may have up to {MAX_SEARCH} characters")));
         }
+        let search = search.trim().to_lowercase();
         let found: Vec<_> = (1..).zip(self.table.ranked()).filter(|(_, entry)| self.matches(entry, &search)).collect();
         let pages = found.len().div_ceil(size).max(1);
         let rows = found.iter().skip((page - 1) * size).take(size).map(|&(rank, entry)| self.row(rank, entry));
