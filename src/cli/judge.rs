@@ -124,8 +124,7 @@ impl Args {
             sha: head.sha,
             judged_at: Some(jiff::Timestamp::now()),
         };
-        let report =
-            card.markdown(&marker, self.discloses_table()).context("the solved ids do not fit in a comment")?;
+        let report = card.markdown(&marker, self.discloses_table())?;
         classroom.map(|classroom| classroom.record(&marker)).transpose()?;
         write_report(&out_dir, &report).with_context(|| format!("cannot write {REPORT} in {}", out_dir.display()))?;
         let ((solved, total), (earned, possible)) = (card.challenges(), card.points());

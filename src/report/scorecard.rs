@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use anyhow::Context;
+
 use crate::rubric::{Id, Target};
 
 use super::Marker;
@@ -45,8 +47,8 @@ impl<'a> Scorecard<'a> {
         (earned, self.rows.iter().map(|row| row.points).sum())
     }
 
-    /// The table gives way when the report would not fit in a comment. `None` when the marker alone does not.
-    pub fn markdown(&self, marker: &Marker, with_table: bool) -> Option<String> {
+    /// The table gives way when the report would not fit in a comment. It fails when the marker alone does not.
+    pub fn markdown(&self, marker: &Marker, with_table: bool) -> anyhow::Result<String> {
         let ((solved, total), (earned, possible)) = (self.challenges(), self.points());
         let filled = (earned * BAR_CELLS / possible.max(1)) as usize;
         let bar = ["█".repeat(filled), "░".repeat(BAR_CELLS as usize - filled)].concat();
@@ -56,11 +58,13 @@ impl<'a> Scorecard<'a> {
             earned * 100 / possible.max(1),
         );
         let marker = format!("{marker}\n");
-        let room = MAX_REPORT.checked_sub(report.len() + marker.len())?;
+        let room = MAX_REPORT.checked_sub(report.len() + marker.len()).with_context(|| {
+            format!("the {solved} solved ids do not fit in a report of {MAX_REPORT} bytes: split the target")
+        })?;
         if with_table && room > 200 {
             report += &self.table(room - 100);
         }
-        Some(report + marker.as_str())
+        Ok(report + marker.as_str())
     }
 
     fn table(&self, room: usize) -> String {

@@ -3,8 +3,10 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
-use rusqlite::{Connection, ErrorCode, OpenFlags, TransactionBehavior};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, TransactionBehavior, ffi};
+
+use super::files::require_local_disk;
 
 /// How long a write waits for another process's write.
 const LOCK_WAIT: Duration = Duration::from_secs(5);
@@ -19,9 +21,10 @@ pub struct Schema {
 }
 
 impl Schema {
-    /// Opens the file, and creates it if it is not there.
+    /// Opens the file for writing, and creates it if it is not there.
     pub fn create(&self, path: &Path) -> Result<Connection> {
-        self.connect(path, true).with_context(|| format!("cannot open {}", path.display()))
+        let opened = require_local_disk(path).and_then(|()| self.connect(path, true));
+        opened.with_context(|| format!("cannot open {}", path.display()))
     }
 
     /// Opens a file that must exist already, so that a mistyped name is not taken for an empty event.
@@ -49,8 +52,13 @@ impl Schema {
     fn connect(&self, path: &Path, may_create: bool) -> Result<Connection> {
         let mut connection = connection(path, may_create)?;
         // Nothing is written, not even the journal mode, until the file is known to be ours.
-        let version = self.recognise(&*connection.transaction()?, may_create)?;
-        use_wal(&connection)?;
+        let version = self.recognise(&*connection.transaction()?, may_create).map_err(explain_folder)?;
+        // A backup that is only looked at stays one file, which a read-only folder can hold.
+        if may_create {
+            // SQLite opens such a file without a word, and fails at the first write.
+            ensure!(!connection.is_readonly(MAIN_DB)?, "this user may not write to it");
+            use_wal(&connection)?;
+        }
         connection.execute_batch(
             "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY",
         )?;
@@ -89,6 +97,15 @@ fn connection(path: &Path, may_create: bool) -> Result<Connection> {
     connection.busy_timeout(LOCK_WAIT)?;
     connection.set_prepared_statement_cache_capacity(64);
     Ok(connection)
+}
+
+fn explain_folder(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref().and_then(rusqlite::Error::sqlite_error).map(|cause| cause.extended_code.get()) {
+        Some(ffi::SQLITE_READONLY_DIRECTORY | ffi::SQLITE_CANTOPEN) => {
+            anyhow!("SQLite needs to write to its folder, even to read it: copy it to one that this user may write to")
+        }
+        _ => error,
+    }
 }
 
 /// SQLite does not wait for the lock that this switch needs, so two processes that create one file must take turns.

@@ -125,6 +125,43 @@ fn a_saved_leaderboard_is_imported_whole_or_not_at_all() {
 }
 
 #[test]
+fn an_import_keeps_the_order_of_tied_teams() {
+    let (old, new) = (project(), project());
+    admin(old.write("teams.csv", "team,login\nRed,p1\nRed,p2\nRed,p3\nBlue,p4\n"), &["teams", "teams.csv"]);
+    let server = Server::leaderboard(&old);
+    // Red has everything first. Two of its members then repeat a teammate's solve.
+    let solves = [("p1", "a", 1), ("p2", "b", 2), ("p4", "a", 3), ("p4", "b", 4), ("p1", "b", 5), ("p3", "a", 6)];
+    solves.iter().for_each(|&(player, id, at)| _ = server.score(&solve_at(player, "shop", &[id], at)).is(202));
+    let saved = server.json("/leaderboard");
+    let imported = Server::leaderboard(new.write("saved.json", saved.to_string()));
+    admin(&new, &["import", "saved.json"]);
+    assert_eq!(teams(&imported), ["Red:3", "Blue:3"]);
+    ["teams", "leaderboard"].iter().for_each(|key| assert_eq!(imported.json("/leaderboard")[key], saved[key]));
+}
+
+#[test]
+fn an_export_never_replaces_the_log_that_holds_the_latest_scores() {
+    let (project, server) = played();
+    for file in ["ctfscore.db-wal", "rubric/../ctfscore.db-shm", "ctfscore.db-journal"] {
+        project.run(&["admin", "export", "--out", file]).exits(2).says("the database itself");
+    }
+    drop(server);
+    assert_eq!(players(&Server::leaderboard(&project)), ["p2:5", "p1:3"]);
+}
+
+#[test]
+fn a_backup_put_over_a_crashed_database_is_not_mixed_with_its_log() {
+    let (project, server) = played();
+    admin(&project, &["backup", "copy.db"]);
+    server.score(&solve("later", "shop", &["c"])).is(202);
+    drop(server);
+    std::fs::copy(project.path("copy.db"), project.path("ctfscore.db")).unwrap();
+    project.run(&["admin", "status"]).exits(2).says("ctfscore.db-wal is left from the database that it replaced");
+    std::fs::remove_file(project.path("ctfscore.db-wal")).unwrap();
+    assert_eq!(players(&Server::leaderboard(&project)), ["p2:5", "p1:3"]);
+}
+
+#[test]
 fn a_backup_of_a_live_database_serves_the_same_board_and_overwrites_nothing() {
     let (project, server) = played();
     admin(&project, &["backup", "copy.db"]);

@@ -10,6 +10,7 @@ mod board_docs;
 mod classroom;
 mod client;
 mod demo_board;
+mod event_limits;
 mod game;
 mod judge;
 mod limits;

@@ -64,6 +64,15 @@ fn after_a_clean_shutdown_the_main_file_alone_holds_everything() {
 }
 
 #[test]
+fn a_shutdown_that_cannot_empty_the_log_says_so() {
+    let project = project();
+    let (server, reader) = (Server::leaderboard(&project), database(&project));
+    reader.execute_batch("BEGIN; SELECT count(*) FROM submissions").unwrap();
+    server.score(&solve("p1", "shop", &["a"])).is(202);
+    server.stop().exits(2).says("the latest scores stay in the database's -wal file").never_says("Stopped");
+}
+
+#[test]
 fn a_disk_that_takes_no_more_gives_errors_and_keeps_the_board() {
     let project = project();
     let server = Server::under(&["sh", "-c", "ulimit -f 800 && exec \"$@\"", "sh"], &project);

@@ -1,7 +1,7 @@
 //! The tables that `admin export` writes.
 
 use std::io::{BufWriter, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +11,7 @@ use super::sheet::{Cell, Sheet, number, text};
 use crate::cli::options::RubricOption;
 use crate::serve::Encoder;
 use crate::standings::Board;
-use crate::store::Ledger;
+use crate::store::{Ledger, is_part_of};
 
 pub fn run(args: &Args, what: Export, format: Option<Format>, out: Option<&Path>, rubric: &RubricOption) -> Result<()> {
     let named_json = out.and_then(Path::extension).is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
@@ -43,8 +43,7 @@ pub fn run(args: &Args, what: Export, format: Option<Format>, out: Option<&Path>
 
 /// An export that fails leaves an earlier one as it was.
 fn replace(path: &Path, database: &Path, write: impl Fn(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let identity = |path: &Path| path.metadata().ok().map(|metadata| (metadata.dev(), metadata.ino()));
-    ensure!(identity(path).is_none() || identity(path) != identity(database), "that is the database itself");
+    ensure!(!is_part_of(path, database), "that is the database itself");
     if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return write(&mut std::fs::File::create(path)?);
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use rusqlite::Connection;
 
 use super::event::{each_row, rules};
@@ -73,7 +73,11 @@ impl Follower {
 
     /// Moves the write-ahead log into the main file, so that a copy of that file alone is complete.
     pub fn checkpoint(&self) -> Result<()> {
-        Ok(self.ledger.0.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))?)
+        // A lock in the way is no error to SQLite. It shows in the row.
+        let (is_blocked, logged, moved): (bool, i64, i64) =
+            self.ledger.0.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.try_into())?;
+        ensure!(!is_blocked || (logged >= 0 && logged == moved), "another program is using the database");
+        Ok(())
     }
 }
 

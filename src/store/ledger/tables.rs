@@ -10,6 +10,7 @@ use rusqlite::{Connection, ToSql};
 use crate::rubric::{Rubric, Target};
 use crate::standings::{Catalog, Listing, Time};
 use crate::store::Schema;
+use crate::store::files::require_own_log;
 
 /// Times are milliseconds since 1970. Columns named `player` hold `Login::key`.
 const FIRST_VERSION: &str = "
@@ -86,10 +87,12 @@ pub struct Ledger(pub(super) Connection);
 
 impl Ledger {
     pub fn create(path: &Path) -> Result<Self> {
+        require_own_log(path)?;
         SCHEMA.create(path).map(Self)
     }
 
     pub fn open(path: &Path) -> Result<Self> {
+        require_own_log(path)?;
         SCHEMA.open(path).map(Self)
     }
 
