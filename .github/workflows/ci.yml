@@ -25,6 +25,8 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - name: Take away the runner's engine, which cannot see this container's files
+        run: umount /var/run/docker.sock && rm /var/run/docker.sock
       - run: rustup component add clippy rustfmt
       - name: Install actionlint
         run: >-
