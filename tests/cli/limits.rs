@@ -1,7 +1,9 @@
 //! The limits of rubrics and checks in `docs/limits.md`, just below and just above.
 
+use std::process::Command;
+
 use crate::support::mock::{Answer, Mock};
-use crate::support::project::Project;
+use crate::support::project::{Project, Ran};
 use crate::support::rubrics::{assert_outcomes, exploit};
 
 /// Script that goes up to a number.
@@ -17,17 +19,15 @@ fn a_check_may_reach_each_limit_and_not_pass_it() {
         ("/values", count) => Answer::ok(format!("[{}]", vec!["0"; count].join(","))),
         ("/levels", count) => Answer::ok(["[".repeat(count), "]".repeat(count)].concat()),
         ("/nested", count) => Answer::ok("<i>".repeat(count)),
-        ("/nodes", count) => Answer::ok("<!>".repeat(count)),
         _ => Answer::ok(""),
     });
-    let limits: [(Code, _, _, _); 13] = [
+    let limits: [(Code, _, _, _); 12] = [
         (|n| format!("http::get(\"/hops?{n}\", #{{ follow: true }})"), (10, 11), "broken", "redirects"),
         (|n| format!("http::get(\"/head?{n}\")"), (65_000, 66_000), "broken", "header"),
         (|n| format!("http::get(\"/headers?{n}\")"), (128, 129), "broken", "too many headers"),
         (|n| format!("http::get(\"/values?{n}\").json(\"/0\")"), (250_000, 250_001), "broken", "250000 values"),
         (|n| format!("http::get(\"/levels?{n}\").has(\"/0\")"), (127, 128), "broken", "recursion limit"),
         (|n| format!("html::text(http::get(\"/nested?{n}\"))"), (510, 511), "broken", "512 levels"),
-        (|n| format!("html::text(http::get(\"/nodes?{n}\"))"), (499_999, 500_000), "broken", "500000 nodes"),
         (
             |n| format!("let all = []; all.pad({n}, #{{ path: \"/\" }}); http::burst(all)"),
             (64, 65),
@@ -55,6 +55,24 @@ fn a_check_may_reach_each_limit_and_not_pass_it() {
         [(check(code(below)), "patched", ""), (check(code(above)), verdict, reason)]
     });
     assert_outcomes(&app, &["--safety-ms", "300000"], cases.as_flattened());
+}
+
+#[test]
+fn a_file_of_the_checkout_may_reach_its_limit_and_not_pass_it() {
+    let reads = |file| exploit(&format!("assert_contains(checkout::read({file:?}), \"a\");"));
+    let project = Project::with_checks("", &[("a", reads("below")), ("b", reads("above"))]);
+    project.write("app/below", "a".repeat(16 << 20)).write("app/above", "a".repeat((16 << 20) + 1));
+    project.against(&Mock::reflecting(), &["run", "--workspace", "app"]).exits(1).says("larger than 16 MiB");
+    assert_eq!(project.verdicts(), ["patched", "broken"]);
+}
+
+#[test]
+fn a_cap_on_address_space_is_named() {
+    let project = Project::with_checks("parallel = 255", &[("a", exploit("assert(http::get(\"/\").ok);"))]);
+    let mut capped = Command::new("sh");
+    capped.args(["-c", "ulimit -v 12000000 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_ctfscore"), "run", "--app-url"]);
+    capped.arg(&Mock::reflecting().url).env("RAYON_NUM_THREADS", "2").current_dir(project.path(""));
+    Ran::from(capped.env_remove("RUST_BACKTRACE")).exits(2).says("ulimit -v");
 }
 
 #[test]

@@ -62,6 +62,15 @@ mod tests {
     }
 
     #[test]
+    fn an_archive_may_reach_its_limits_and_not_pass_them() {
+        let names: Vec<_> = (0..=MAX_FILES).map(|number| number.to_string()).collect();
+        let files: Vec<_> = names.iter().map(|name| (name.as_str(), Blob::new())).collect();
+        assert_eq!(read(&create(&files[1..]).unwrap()).unwrap().len(), MAX_FILES);
+        assert!(read(&create(&files).unwrap()).unwrap_err().to_string().contains("10000 files"));
+        assert!(read(&create(&[("a", vec![0; MAX_BODY])]).unwrap()).is_ok());
+    }
+
+    #[test]
     fn a_bomb_and_a_non_archive_are_refused() {
         let half = vec![0; MAX_BODY / 2 + 1];
         let bomb = create(&[("a", half.clone()), ("b", half)]).unwrap();
