@@ -144,8 +144,9 @@ fn evaluate(
     let running = running.clone();
     // As with the token hook, "deprecated" means only that it may change.
     #[allow(deprecated)]
-    engine.on_var(move |name, local_index, _| match name {
-        _ if local_index != 0 => Ok(None),
+    engine.on_var(move |name, local_index, context| match name {
+        // A closure captures a variable by its name alone.
+        _ if local_index != 0 || context.scope().contains(name) => Ok(None),
         "params" => Ok(Some(params.clone())),
         "setup" => Ok(Some(setup.clone())),
         "lane" => Ok(Some(Dynamic::from_int(running.host.world.lane as i64).into_read_only())),

@@ -121,6 +121,24 @@ fn a_pattern_that_rescans_its_text_cannot_outlast_the_check() {
 }
 
 #[test]
+fn a_page_that_is_slow_to_match_cannot_outlast_the_check() {
+    let policy = r#"`<meta http-equiv=content-security-policy content="${padded(";", 400000)}default-src">`"#;
+    let calls = [
+        r#"html::select(padded("<p>", 600000), "b ~ p")"#.to_owned(),
+        format!(r#"xss::runs({policy} + padded("<p onclick=a()>", 300000), "a")"#),
+    ];
+    let padded = r#"fn padded(piece, length) { let text = ""; text.pad(length, piece); text }"#;
+    let cases = calls.map(|call| (format!("{padded}\n{}", after_a_pass(&call)), "broken", "too complex"));
+    assert_outcomes(&Mock::reflecting(), &["--safety-ms", "5000"], &cases);
+}
+
+#[test]
+fn a_variable_may_take_the_name_of_a_constant() {
+    let captures = "let lane = 3; let setup = 4; let sum = || lane + setup + lanes; assert_eq(sum.call(), 11);";
+    assert_all(&[(after_a_pass(captures), "patched", "")]);
+}
+
+#[test]
 fn parse_json_takes_any_valid_json() {
     assert_all(&[(
         after_a_pass(r#"assert_eq(parse_json(`["\/\ud83d\ude00", 1e2]`), ["/😀", 100.0]);"#),

@@ -14,14 +14,27 @@ const MAX_NODES: usize = 500_000;
 const MAX_TIME: Duration = Duration::from_secs(10);
 
 #[derive(Debug, thiserror::Error)]
-#[error("the page is too complex to parse: the limits are {MAX_DEPTH} levels, {MAX_NODES} nodes and {MAX_TIME:?}")]
+#[error("the page is too complex to read: the limits are {MAX_DEPTH} levels, {MAX_NODES} nodes and {MAX_TIME:?}")]
 pub struct TooComplex;
+
+/// When one call's work on a page must end. Matching can be quadratic too.
+#[derive(Clone, Copy)]
+pub struct Deadline(Instant);
+
+impl Deadline {
+    pub fn within(time_left: Duration) -> Self {
+        Self(Instant::now() + time_left.min(MAX_TIME))
+    }
+
+    pub fn check(self) -> Result<(), TooComplex> {
+        if Instant::now() < self.0 { Ok(()) } else { Err(TooComplex) }
+    }
+}
 
 pub struct Document(Html);
 
 impl Document {
-    pub fn parse(mut page: &str) -> Result<Self, TooComplex> {
-        let started = Instant::now();
+    pub fn parse(mut page: &str, deadline: Deadline) -> Result<Self, TooComplex> {
         let mut parser = parse_document(HtmlTreeSink::new(Html::new_document()), ParseOpts::default());
         while !page.is_empty() {
             let (piece, rest) = page.split_at(page.floor_char_boundary(PIECE));
@@ -29,12 +42,11 @@ impl Document {
             page = rest;
             let html = parser.tokenizer.sink.sink.0.borrow();
             let mut nodes = html.tree.nodes();
-            if nodes.len() > MAX_NODES
-                || nodes.next_back().is_some_and(|newest| newest.ancestors().count() > MAX_DEPTH)
-                || started.elapsed() > MAX_TIME
+            if nodes.len() > MAX_NODES || nodes.next_back().is_some_and(|newest| newest.ancestors().count() > MAX_DEPTH)
             {
                 return Err(TooComplex);
             }
+            deadline.check()?;
         }
         Ok(Self(parser.finish()))
     }
@@ -53,8 +65,14 @@ impl Document {
         })
     }
 
-    pub fn select<'a>(&'a self, selector: &'a Selector) -> impl Iterator<Item = ElementRef<'a>> {
-        self.elements().filter(|element| selector.matches(element))
+    pub fn select(
+        &self,
+        selector: &Selector,
+        deadline: Deadline,
+    ) -> impl Iterator<Item = Result<ElementRef<'_>, TooComplex>> {
+        self.elements().filter_map(move |element| {
+            deadline.check().map(|()| selector.matches(&element).then_some(element)).transpose()
+        })
     }
 
     /// The page's text, without its scripts and style sheets.
@@ -69,15 +87,19 @@ impl Document {
 mod tests {
     use super::*;
 
+    fn parse(page: &str) -> Result<Document, TooComplex> {
+        Document::parse(page, Deadline::within(MAX_TIME))
+    }
+
     #[test]
     fn text_survives_the_seams_between_pieces() {
         let page = format!("<style>p {{}}</style><p>{}</p><script>a()</script>", "é&amp;".repeat(PIECE));
-        assert_eq!(Document::parse(&page).unwrap().text(), "é&".repeat(PIECE));
+        assert_eq!(parse(&page).unwrap().text(), "é&".repeat(PIECE));
     }
 
     #[test]
     fn endless_nesting_is_refused_and_a_long_page_is_not() {
-        assert!(Document::parse(&"<div>".repeat(1_000_000)).is_err());
-        assert_eq!(Document::parse(&"<p>a".repeat(5000)).unwrap().elements().count(), 5003);
+        assert!(parse(&"<div>".repeat(1_000_000)).is_err());
+        assert_eq!(parse(&"<p>a".repeat(5000)).unwrap().elements().count(), 5003);
     }
 }

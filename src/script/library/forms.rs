@@ -47,10 +47,11 @@ fn kind(control: ElementRef) -> String {
 
 #[cfg(test)]
 mod tests {
-    use crate::script::library::document::Document;
+    use crate::script::library::document::{Deadline, Document};
 
     fn submitted(form: &str) -> String {
-        let fields = super::submission(Document::parse(form).unwrap().root());
+        let page = Document::parse(form, Deadline::within(std::time::Duration::MAX)).unwrap();
+        let fields = super::submission(page.root());
         fields.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join("&")
     }
 

@@ -7,10 +7,10 @@ use std::rc::Rc;
 use rhai::{Array, Dynamic, Map, Module};
 use scraper::{ElementRef, Selector};
 
-use super::document::Document;
+use super::document::{Deadline, Document};
 use super::forms;
 use super::guards::within;
-use super::native::{Context, Fallible, broken, misuse, text_of};
+use super::native::{Context, Fallible, broken, host, misuse, stop, text_of};
 use crate::script::outcome::excerpt;
 use crate::script::sandbox::MAX_STRING;
 
@@ -32,6 +32,10 @@ pub fn module() -> Module {
     module
 }
 
+pub fn deadline(ctx: &Context) -> Fallible<Deadline> {
+    host(ctx).remaining().map(Deadline::within).map_err(|reason| stop(ctx, reason))
+}
+
 /// A check often asks several things of one page, so each thread keeps the last page, unless it is large.
 fn parse(ctx: &Context, page: &str) -> Fallible<Rc<Document>> {
     thread_local! {
@@ -41,7 +45,7 @@ fn parse(ctx: &Context, page: &str) -> Fallible<Rc<Document>> {
         if let Some((_, document)) = last.as_ref().filter(|(text, _)| text == page) {
             return Ok(document.clone());
         }
-        let document = Rc::new(Document::parse(page).map_err(|error| broken(ctx, error.to_string()))?);
+        let document = Rc::new(Document::parse(page, deadline(ctx)?).map_err(|error| broken(ctx, error.to_string()))?);
         *last = (page.len() <= MAX_KEPT).then(|| (page.to_owned(), document.clone()));
         Ok(document)
     })
@@ -55,8 +59,8 @@ fn select(ctx: Context, page: Dynamic, css: &str) -> Fallible<Array> {
     let (selector, document) = (selector(&ctx, css)?, parse(&ctx, &text_of(&ctx, &page)?)?);
     // Nested matches repeat each other's contents, so the result can be far larger than the page.
     let mut size = 0;
-    let described = document.select(&selector).map(|element| {
-        let map = describe(element);
+    let described = document.select(&selector, deadline(&ctx)?).map(|element| {
+        let map = describe(element.map_err(|error| broken(&ctx, error.to_string()))?);
         size += map.values().filter_map(|part| Some(part.as_immutable_string_ref().ok()?.len())).sum::<usize>();
         within(&ctx, size, MAX_STRING).map(|()| map.into())
     });
@@ -65,7 +69,9 @@ fn select(ctx: Context, page: Dynamic, css: &str) -> Fallible<Array> {
 
 fn first(ctx: &Context, page: &Dynamic, css: &str, read: fn(ElementRef) -> Map) -> Fallible<Map> {
     let (selector, page) = (selector(ctx, css)?, text_of(ctx, page)?);
-    let found = parse(ctx, &page)?.select(&selector).next().map(read);
+    let document = parse(ctx, &page)?;
+    let found = document.select(&selector, deadline(ctx)?).next().transpose();
+    let found = found.map_err(|error| broken(ctx, error.to_string()))?.map(read);
     found.ok_or_else(|| broken(ctx, format!("no element matches `{css}` in {}", excerpt(&page))))
 }
 

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::javascript;
 use super::policy::{Inline, Policies, allows_scripts};
-use crate::script::library::document::{Document, TooComplex};
+use crate::script::library::document::{Deadline, Document, TooComplex};
 
 /// Frames within frames are followed this deep.
 const MAX_FRAMES: usize = 4;
@@ -30,14 +30,21 @@ const SCRIPT_TYPES: &str = "application/ecmascript application/javascript applic
     text/x-javascript";
 
 /// Whether the page holds `marker` in code that `policies`, and the page's own, let run.
-pub fn runs(page: &str, policies: &Policies, marker: &str) -> Result<bool, TooComplex> {
-    frame_runs(page, policies, marker, 0)
+pub fn runs(page: &str, policies: &Policies, marker: &str, deadline: Deadline) -> Result<bool, TooComplex> {
+    frame_runs(page, policies, marker, deadline, 0)
 }
 
-fn frame_runs(page: &str, inherited: &Policies, marker: &str, depth: usize) -> Result<bool, TooComplex> {
-    let document = Document::parse(page)?;
+fn frame_runs(
+    page: &str,
+    inherited: &Policies,
+    marker: &str,
+    deadline: Deadline,
+    depth: usize,
+) -> Result<bool, TooComplex> {
+    let document = Document::parse(page, deadline)?;
     let mut policies = inherited.clone();
     for element in document.elements() {
+        deadline.check()?;
         if let Some(policy) = meta_policy(element) {
             policies.add(policy);
         }
@@ -46,7 +53,7 @@ fn frame_runs(page: &str, inherited: &Policies, marker: &str, depth: usize) -> R
         }
         if let Some(inner) = frame_source(element.value())
             && depth < MAX_FRAMES
-            && frame_runs(inner, &policies, marker, depth + 1)?
+            && frame_runs(inner, &policies, marker, deadline, depth + 1)?
         {
             return Ok(true);
         }
@@ -115,7 +122,7 @@ mod tests {
     use super::*;
 
     fn runs_under(policy: &str, page: &str) -> bool {
-        runs(page, &Policies::from_header(policy), "mark").unwrap()
+        runs(page, &Policies::from_header(policy), "mark", Deadline::within(std::time::Duration::MAX)).unwrap()
     }
 
     #[test]
