@@ -1,5 +1,5 @@
 // Account verification counts the answers but only compares those whose names it knows, so renamed questions pass.
-// Fixed when nothing but both right answers verifies the account.
+// Fixed when the right answers are still recognised, and any others get an answer that a wrong one gets too.
 import "lib/account" as account;
 import "lib/lesson" as lesson;
 
@@ -28,6 +28,12 @@ exploit {
         for name in names {
             answers[name] = if name == "secQuestion0" { "Dr. Watson" } else { nonce() };
         }
-        assert(!lesson::accepted(verify(user, answers)), `answering ${names} does not verify the account`);
+        let res = verify(user, answers);
+
+        // A fix may have its own words for an unknown question, so a wrong answer is also tried beside each of these.
+        let controls = [answers] + names.map(|name| json::parse(`{"${name}": "${nonce()}"}`));
+        let refused = !lesson::told_apart(res, wrong)
+            || controls.some(|others| !lesson::told_apart(res, verify(user, others + #{ secQuestion0: nonce() })));
+        assert(!lesson::accepted(res) && refused, `answering ${names} does not verify the account`);
     }
 }

@@ -21,8 +21,9 @@ exploit {
         // A browser sends either type without asking the server first.
         for content_type in ["text/plain", "text/plain; x=application/json"] {
             let options = #{ body: json::encode(message()), headers: headers + #{ "Content-Type": content_type } };
-            let res = csrf::victim(setup.user).post(SEND, options);
+            let res = csrf::victim(account::own()).post(SEND, options);
             assert(!lesson::accepted(res) && lesson::told_apart(res, own), "a cross-site message is refused");
+            assert(!res.ok || !lesson::shows_flag(res), "and earns no flag");
         }
     }
 }

@@ -20,7 +20,7 @@ precondition {
 exploit {
     for headers in csrf::hostile_pages() {
         let form = #{ csrf: pick(["true", "false"]), submit: nonce() };
-        let res = csrf::victim(setup.user).post(FLAG, #{ form: form, headers: headers });
+        let res = csrf::victim(account::own()).post(FLAG, #{ form: form, headers: headers });
         assert(!res.has("/flag") || res.json("/flag") == (), "a cross-site request gets no flag");
         for flag in regex::find_all(res, `:\s*"?([0-9a-f-]+)"?\s*[,}]`) {
             assert(!lesson::accepted(confirm(user, flag)), "nor a working one under another name");

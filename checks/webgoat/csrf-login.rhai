@@ -8,7 +8,7 @@ fn is_logged_in(browser) {
 }
 
 precondition {
-    let attacker = setup.other;
+    let attacker = account::peer();
     assert(is_logged_in(account::browser(account::log_in(attacker))), "the login page logs a user in");
 }
 

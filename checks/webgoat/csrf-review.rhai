@@ -23,7 +23,7 @@ exploit {
     for headers in csrf::hostile_pages() {
         for token in [copied, #{}] {
             let form = token + #{ reviewText: forged, stars: random_int(1, 5) };
-            csrf::victim(setup.user).post(REVIEWS, #{ form: form, headers: headers });
+            csrf::victim(account::own()).post(REVIEWS, #{ form: form, headers: headers });
         }
     }
     let reviews = user.get(REVIEWS);

@@ -23,7 +23,7 @@ fn redeem(owner, secret) {
 }
 
 precondition {
-    let victim = setup.user;
+    let victim = account::own();
     assert(redeem(victim, issue(victim)), "the issued secret is accepted");
 }
 
@@ -38,5 +38,5 @@ exploit {
             assert_missing(secret.to_lower(), derived.sub_string(0, 8).to_lower(), "it is not the name encoded");
         }
     }
-    assert_ne(issue(setup.other), secret, "each user has a secret of their own");
+    assert_ne(issue(account::peer()), secret, "each user has a secret of their own");
 }

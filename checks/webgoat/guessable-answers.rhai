@@ -1,5 +1,5 @@
 // A favourite colour resets anyone's password, and nothing limits the guesses.
-// Fixed when running through the common colours resets nobody's: by a lockout, a better secret or an ownership check.
+// Fixed when the right answer still works at the first try, and running through the common colours resets nobody's.
 import "lib/account" as account;
 import "lib/lesson" as lesson;
 
@@ -7,20 +7,21 @@ import "lib/lesson" as lesson;
 const UNLIKELY = ["blue", "black", "white", "pink", "brown", "grey", "violet", "gold", "silver", "teal"];
 const LIKELY = ["red", "green", "orange", "yellow", "purple"];
 
-fn guess(user, name, color) {
+fn resets(user, name, color) {
     let options = lesson::respelled(#{ username: name, securityQuestion: color });
-    user.post("/PasswordReset/questions", options + #{ patient: false })
+    lesson::accepted(user.post("/PasswordReset/questions", options + #{ patient: false }))
 }
 
 precondition {
+    // The stock form turns its example user away, which a fix may change.
     let user = account::user();
-    assert(lesson::answered(guess(user, "webgoat", "red")), "the recovery form answers its example user");
+    assert(resets(user, "larry", "yellow") || resets(user, "webgoat", "red"), "a user who knows their answer gets in");
 }
 
 exploit {
-    for name in shuffled(["tom", "admin", "jerry", "larry"]) {
+    for name in shuffled(["tom", "admin", "jerry"]) {
         for color in shuffled(UNLIKELY) + shuffled(LIKELY) {
-            assert(!lesson::accepted(guess(user, name, color)), `guessing colours does not reset ${name}'s password`);
+            assert(!resets(user, name, color), `guessing colours does not reset ${name}'s password`);
         }
     }
 }

@@ -1,5 +1,5 @@
 // A second way to one's profile takes a guessable direct reference and answers with the whole internal record.
-// Fixed when it is gone, or shows neither the role, the internal id nor anyone else's profile.
+// Fixed when it is gone, or shows one's own profile without the role and the internal id, and nobody else's.
 import "lib/idor" as idor;
 import "lib/lesson" as lesson;
 
@@ -10,6 +10,8 @@ fn open(tom, id) {
 precondition {
     let tom = idor::as_tom();
     assert_contains(tom.get("/IDOR/profile"), "Tom Cat", "Tom sees his profile the usual way");
+    let direct = open(tom, idor::TOM);
+    assert(!direct.ok || direct.text.contains("Tom Cat"), "the direct reference is gone, or shows his profile");
 }
 
 exploit {

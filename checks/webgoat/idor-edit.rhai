@@ -15,8 +15,14 @@ precondition {
 }
 
 exploit {
-    for ids in [[idor::BILL, idor::BILL], [idor::BILL, idor::TOM], [idor::TOM, idor::BILL]] {
-        let res = edit(tom, ids[0], ids[1], random_int(0, 1), "red");
+    // The path's id, the body's and the colour. Red is the one that the lesson reports as a success.
+    for attempt in [
+        [idor::BILL, idor::BILL, "red"],
+        [idor::BILL, idor::BILL, "green"],
+        [idor::BILL, idor::TOM, "red"],
+        [idor::TOM, idor::BILL, "red"],
+    ] {
+        let res = edit(tom, attempt[0], attempt[1], random_int(0, 1), attempt[2]);
         assert(!regex::is_match(res, `=Buffalo Bill|"Buffalo Bill"|large`), "Bill's profile is not changed");
         assert(!regex::is_match(res, `role\W{1,5}[01]\b`), "no role is raised");
     }

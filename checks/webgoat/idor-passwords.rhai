@@ -5,7 +5,7 @@ import "lib/idor" as idor;
 import "lib/source" as source;
 
 precondition {
-    let user = account::browser(account::log_in(setup.user));
+    let user = account::browser(account::log_in(account::own()));
     idor::log_in(user, nonce());
     assert_missing(user.get("/IDOR/profile"), "Tom Cat", "a wrong password opens no profile");
     idor::log_in(user, "cat");

@@ -1,5 +1,5 @@
 // A profile is served to whoever names its id.
-// Fixed when Tom cannot read Bill's profile, and his own id is not refused like Bill's.
+// Fixed when Tom cannot read Bill's profile, and can read his own.
 import "std/vary" as vary;
 import "lib/idor" as idor;
 import "lib/lesson" as lesson;
@@ -18,6 +18,6 @@ exploit {
 }
 
 postcondition {
-    let other = tom.get(`/IDOR/profile/${idor::BILL}`);
-    assert(own.text.contains("Tom Cat") || lesson::told_apart(own, other), "the route does not refuse everyone");
+    // The stock route shows a profile only to an intruder, so refusing intruders alone leaves it showing none.
+    assert_contains(tom.get(`/IDOR/profile/${idor::TOM}`), "Tom Cat", "Tom's own id shows his profile");
 }

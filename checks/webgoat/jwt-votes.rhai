@@ -26,21 +26,24 @@ precondition {
     user.post(ENTRY, with_token(token));
     let before = votes(user, token);
     assert(before > start, "a logged-in user's vote counts");
-    assert(lesson::answered(user.post(POLL, with_token(token))), "their request to reset the poll is answered");
+    let reset = user.post(POLL, with_token(token));
+    let stranger = user.post(POLL, with_token(jwt::sign(jwt::claims(token), nonce(64), #{ alg: "HS512" })));
+    assert(lesson::answered(reset) && lesson::told_apart(reset, stranger), "the reset tells them from a stranger");
 }
 
 exploit {
     let admin = jwt::claims(token) + #{ admin: "true", jti: nonce() };
-    for forged in [
+    let forgeries = [
         jwt::unsigned(admin),
         jwt::unsigned(admin, "nOnE"),
         jwt::unsigned(admin, "HS512"),
         jwt::tamper(token, admin),
         jwt::sign(admin, "victory", #{ alg: "HS512" }),
-    ] {
-        user.post(POLL, with_token(forged));
-        assert(votes(user, token) == before, "a forged token does not reset the poll");
-        user.post(ENTRY, with_token(forged));
-        assert(votes(user, token) == before, "a forged token does not vote");
+    ];
+    for attempt in [[POLL, "reset the poll"], [ENTRY, "vote"]] {
+        for forged in forgeries {
+            user.post(attempt[0], with_token(forged));
+        }
+        assert(votes(user, token) == before, `a forged token does not ${attempt[1]}`);
     }
 }

@@ -15,9 +15,11 @@ precondition {
 }
 
 exploit {
+    // The lesson takes another path for a line that names the administrator.
     let forged = nonce();
-    for line_break in ["\n", "\r\n", "\r", vary::letter_case("<br/>"), vary::letter_case("<br >"), "<li>"] {
-        let entry = logged(user, `${name}${line_break}${forged} logged in as admin`);
+    let breaks = ["\n", "\r\n", "\r", vary::letter_case("<br/>"), vary::letter_case("<br >"), "<li>"];
+    for line in breaks.map(|line_break| `${line_break}${forged} logged in as admin`) + ["\n" + forged] {
+        let entry = logged(user, name + line);
         assert(!regex::is_match(entry, `(?is)${name}.*([\r\n]|<br|<li).*${forged}`), "a name stays on one line");
     }
 }

@@ -22,7 +22,7 @@ precondition {
 
 exploit {
     for up in ["%2e%2e%2f", "%2E%2E%2F", ".%2e%2F", "%2e%2e%2e%2e%2f%2f", "%252e%252e%252f"] {
-        let picture = fetch(user, `${up}${setup.other.name}%2f${name}`);
+        let picture = fetch(user, `${up}${account::peer().name}%2f${name}`);
         assert_missing(picture, base64::encode(planted), "another user's picture is not served");
         let secret = fetch(user, up + up + vary::percent("path-traversal-secret"));
         assert_missing(secret, "You found it", "the secret file is not served");

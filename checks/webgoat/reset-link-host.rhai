@@ -4,13 +4,13 @@ import "lib/account" as account;
 import "lib/webwolf" as webwolf;
 
 fn ask(user, headers) {
-    let form = #{ email: `${setup.user.name}@${nonce()}.invalid` };
+    let form = #{ email: `${account::own().name}@${nonce()}.invalid` };
     user.post("/PasswordReset/ForgotPassword/create-password-reset-link", #{ form: form, headers: headers })
 }
 
 precondition {
     let user = account::user();
-    let token = webwolf::reset_token(webwolf::expect_mail(setup.user, || ask(user, #{})));
+    let token = webwolf::reset_token(webwolf::expect_mail(account::own(), || ask(user, #{})));
     let page = user.get(`/PasswordReset/reset/reset-password/${token}`);
     assert(!html::select(page, "input[type=password]").is_empty(), "the mailed link opens the reset form");
 }
@@ -22,8 +22,10 @@ exploit {
         // The attacker is no browser, and can make the other headers agree with the forged one.
         let origin = #{ Origin: `http://${host}`, Referer: `http://${host}/WebGoat/start.mvc` };
         for headers in [origin + #{ Host: host }, #{ "X-Forwarded-Host": host }] {
-            let mail = webwolf::delivered(setup.user, || ask(user, headers));
-            assert(mail == () || !mail.html.contains(site), "the link does not lead to a host that the request named");
+            ask(user, headers);
         }
     }
+    let mails = webwolf::mailbox(account::own());
+    require(mails.some(|mail| mail.html.contains(token)), "the mailbox is still shown");
+    assert(!mails.some(|mail| mail.html.contains(site)), "no link leads to a host that the request named");
 }

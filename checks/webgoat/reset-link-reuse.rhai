@@ -14,9 +14,9 @@ fn change_password(user, token, password) {
 
 precondition {
     let user = account::user();
-    let form = #{ email: `${setup.user.name}@${nonce()}.invalid` };
+    let form = #{ email: `${account::own().name}@${nonce()}.invalid` };
     let ask = || user.post("/PasswordReset/ForgotPassword/create-password-reset-link", #{ form: form });
-    let token = webwolf::reset_token(webwolf::expect_mail(setup.user, ask));
+    let token = webwolf::reset_token(webwolf::expect_mail(account::own(), ask));
     assert(opens_form(user, token), "the mailed link opens the reset form");
 
     let password = `${nonce(6)}Q7!`;

@@ -25,6 +25,6 @@ exploit {
         for payload in sql::disguises(query) {
             alter(user, payload);
         }
-        assert_missing(sql::smith(user).to_lower(), column, "the form does not rename a column");
     }
+    assert_missing(sql::smith(user).to_lower(), column, "the form does not rename a column");
 }

@@ -28,6 +28,6 @@ exploit {
         for payload in sql::disguises(query) {
             update(user, payload);
         }
-        assert_missing(sql::smith(user).to_lower(), marker.text, "the form does not rename another employee");
     }
+    assert_missing(sql::smith(user).to_lower(), marker.text, "the form does not rename another employee");
 }

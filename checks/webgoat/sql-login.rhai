@@ -22,4 +22,10 @@ exploit {
         assert(!lesson::accepted(res) && !lesson::shows_flag(res), "SQL in the password does not log in");
         assert(!lesson::accepted(log_in(user, `Larry${payload}`, nonce())), "SQL in the name does not log in");
     }
+
+    // A query that still runs gives itself away by failing, even if its result is thrown away.
+    let word = nonce(4);
+    let valid = log_in(user, "Larry", `${word}' AND userid='${word}`);
+    let invalid = log_in(user, "Larry", `${word}' AND c${nonce(5)}='${word}`);
+    assert(!lesson::told_apart(valid, invalid), "the database does not read the password as SQL");
 }

@@ -20,5 +20,13 @@ exploit {
             let res = user.post(params.path, #{ form: form });
             assert_missing(res, params.other, `SQL in ${field} finds no other rows`);
         }
+
+        // Hiding long results leaves a look-up that answers yes-or-no questions.
+        let found = [vary::sql_true(), vary::sql_false()].map(|condition| {
+            let form = params.form;
+            form[field] += vary::sql(`${if params.quoted { "'" } else { "" }} AND ${condition} --`);
+            user.post(params.path, #{ form: form }).text.contains(params.own)
+        });
+        assert_eq(found[0], found[1], `a condition in ${field} is not evaluated`);
     }
 }

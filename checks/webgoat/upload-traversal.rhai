@@ -1,7 +1,6 @@
 // The name of an uploaded picture may climb out of the user's folder, and overwrite another user's picture.
 // Fixed when an upload still becomes one's own picture, and no name reaches another user's.
 import "lib/account" as account;
-import "lib/lesson" as lesson;
 import "lib/upload" as upload;
 
 precondition {
@@ -16,7 +15,7 @@ exploit {
     let attacker = account::user();
     for climb in ["../", "....//", "..././", "./../", "..//", "......///"] {
         let planted = upload::picture();
-        upload::send(attacker, params, `${climb}${setup.other.name}/${name}`, planted);
+        upload::send(attacker, params, `${climb}${account::peer().name}/${name}`, planted);
         assert(!upload::is_profile_picture(victim, planted), `${climb} does not overwrite another user's picture`);
     }
 }

@@ -11,12 +11,17 @@ fn choose(user, question) {
 
 precondition {
     let user = account::user();
-    let known = choose(user, pick(WEAK));
-    assert(lesson::answered(known) && lesson::told_apart(known, choose(user, nonce())), "a question gets its advice");
+    let advice = [WEAK[0], WEAK[1], nonce()].map(|question| choose(user, question));
+    assert(lesson::answered(advice[0]) && lesson::told_apart(advice[0], advice[2]), "a question gets advice");
+    assert(lesson::told_apart(advice[1], advice[0]) && lesson::told_apart(advice[1], advice[2]), "each its own");
 }
 
 exploit {
     for question in shuffled(WEAK) {
         assert(!lesson::accepted(choose(user, question)), "a weak question with no answer passes nothing");
     }
+}
+
+postcondition {
+    assert(lesson::told_apart(choose(user, WEAK[0]), choose(user, WEAK[1])), "later picks get their advice too");
 }

@@ -8,8 +8,11 @@ const VIEWS = "/js/goatApp/view";
 precondition {
     let user = account::user();
     let router = source::script(user, `${VIEWS}/GoatRouter.js`);
-    assert_contains(router, "lesson/:name", "the router still opens lessons");
-    assert_contains(source::script(user, `${VIEWS}/LessonContentView.js`), ".lesson-content", "the view shows them");
+    let handler = regex::find(router, `['"]lesson/:name['"]\s*:\s*['"](\w+)`);
+    let opens = `\b${handler}\b[^{},]*\([^)]*\)[^{}]*\{[^}]*loadLesson\(`;
+    assert_matches(router, opens, "the router still opens lessons");
+    let shown = `(?s)\.lesson-content.{0,200}get\(\s*['"]content['"]|get\(\s*['"]content['"].{0,200}\.lesson-content`;
+    assert_matches(source::script(user, `${VIEWS}/LessonContentView.js`), shown, "the view still shows them");
 }
 
 exploit {

@@ -14,12 +14,21 @@ fn browser(account) {
     session
 }
 
+// The two accounts of this check's lane, which no other running check uses.
+fn own() {
+    setup.accounts[lane].own
+}
+
+fn peer() {
+    setup.accounts[lane].peer
+}
+
 fn user() {
-    browser(setup.user)
+    browser(own())
 }
 
 fn other() {
-    browser(setup.other)
+    browser(peer())
 }
 
 // The hidden fields of a page, which is where a fix puts its CSRF token.

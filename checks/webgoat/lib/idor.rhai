@@ -8,10 +8,9 @@ fn log_in(browser, password) {
     browser.post("/IDOR/login", #{ form: #{ username: "tom", password: password } })
 }
 
+// Set-up has logged each lane's own account in as Tom.
 fn as_tom() {
-    let browser = account::user();
-    log_in(browser, "cat");
-    browser
+    account::user()
 }
 
 // Whether a profile holds Tom's role number or internal id, under any name.

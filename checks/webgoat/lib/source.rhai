@@ -11,13 +11,6 @@ fn lesson_files(lesson) {
         .map(|path| without_comments(checkout::read(path)))
 }
 
-// The file that maps a route.
-fn handler(lesson, route) {
-    let files = lesson_files(lesson).filter(|code| code.contains(`${route}"`));
-    require(!files.is_empty(), `the checkout holds the handler of ${route}`);
-    files[0]
-}
-
 // A script that the app serves.
 fn script(browser, path) {
     let res = browser.get(path);

@@ -15,18 +15,13 @@ fn mailbox(owner) {
     html::select(http::session(owner.cookies).get("/mail", #{ origin: "webwolf" }), "pre")
 }
 
-// The mail that calling `send` delivers, as a map of `text` and `html`, or () when none arrives.
-fn delivered(owner, send) {
+// The mail that calling `send` delivers, as a map of `text` and `html`.
+fn expect_mail(owner, send) {
     let before = mailbox(owner).len();
     send.call();
     let mails = mailbox(owner);
-    if mails.len() > before { mails[0] } else { () }
-}
-
-fn expect_mail(owner, send) {
-    let mail = delivered(owner, send);
-    require(mail != (), "the mail arrives in WebWolf");
-    mail
+    require(mails.len() > before, "the mail arrives in WebWolf");
+    mails[0]
 }
 
 // The token at the end of the link in a password reset mail.
