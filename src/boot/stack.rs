@@ -182,13 +182,20 @@ impl Stack {
     fn end_of(&self, container: &str) -> Option<String> {
         let how = match self.state(container) {
             Ok(State { running: true, .. }) => return None,
-            Ok(State { out_of_memory: true, .. }) => "ran out of memory".to_owned(),
+            Ok(State { out_of_memory: true, .. }) => format!("ran out of memory{}", self.cap_of(container)),
             Ok(State { exit_code, .. }) => format!("exited with code {exit_code}"),
             Err(_) => return Some("is gone".to_owned()),
         };
         let logs = self.shows_output.then(|| self.docker.command(&["logs", "--tail=20", container]).output().ok());
         let output = logs.flatten().map(|logs| [logs.stdout, logs.stderr].concat()).unwrap_or_default();
         Some(format!("{how}{}", self.shown(&String::from_utf8_lossy(&output))))
+    }
+
+    /// Asked of the engine, since a bring-up script sets its own.
+    fn cap_of(&self, container: &str) -> String {
+        let bytes = self.docker.ask(&["container", "inspect", "--format={{json .HostConfig.Memory}}", container]);
+        let bytes = bytes.ok().and_then(|bytes| bytes.parse::<u64>().ok()).filter(|&bytes| bytes > 0);
+        bytes.map(|bytes| format!(", of which it may use {} MiB", bytes >> 20)).unwrap_or_default()
     }
 
     fn shown(&self, output: &str) -> String {

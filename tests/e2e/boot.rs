@@ -181,6 +181,17 @@ fn a_registry_that_is_down_or_throttles_is_not_the_patchs_fault() {
 }
 
 #[test]
+fn an_app_may_fill_its_memory_and_past_that_the_cap_is_named() {
+    let _engine = Engine::take();
+    let project = event("memory_mb = 100", &[("a", prints("echo a", "a"))]);
+    let hoard = |size| format!("CMD dd if=/dev/zero of=/dev/null bs={size}M count=1 && exec httpd -f -h /www");
+    checkout(&project, "checkout", &hoard(80));
+    judged(&project, &[]).exits(0);
+    checkout(&project, "checkout", &hoard(120));
+    judged(&project, &[]).exits(3).says("ran out of memory, of which it may use 100 MiB");
+}
+
+#[test]
 fn a_build_has_a_memory_cap() {
     let _engine = Engine::take();
     let project = event("", &[("a", prints("echo a", "a"))]);
