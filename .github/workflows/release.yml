@@ -1,4 +1,5 @@
 # A tag such as v0.1.0 publishes static Linux binaries, and the image with the stock rubric.
+# One such as v0.2.0-rc1 is a pre-release, and does not move `latest`.
 name: Release
 
 on:
@@ -71,6 +72,9 @@ jobs:
         run: |
           name=ghcr.io/${GITHUB_REPOSITORY,,}
           docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
-          docker buildx imagetools create --tag "$name:$GITHUB_REF_NAME" --tag "$name:latest" \
-            "$name:$GITHUB_REF_NAME-x86_64" "$name:$GITHUB_REF_NAME-aarch64"
-          gh release edit "$GITHUB_REF_NAME" --draft=false
+          tags=(--tag "$name:$GITHUB_REF_NAME") early=true
+          if [[ $GITHUB_REF_NAME != *-* ]]; then
+            tags+=(--tag "$name:latest") early=false
+          fi
+          docker buildx imagetools create "${tags[@]}" "$name:$GITHUB_REF_NAME-x86_64" "$name:$GITHUB_REF_NAME-aarch64"
+          gh release edit "$GITHUB_REF_NAME" --draft=false --prerelease="$early"

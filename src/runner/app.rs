@@ -61,7 +61,7 @@ impl App {
                 return Err(end);
             }
             if started.elapsed() + pause >= bound {
-                return Err(reason);
+                return Err(format!("{reason}, after {} s", bound.as_secs_f64()));
             }
             std::thread::sleep(pause);
             pause = SLOWEST_POLL.min(pause * 2);

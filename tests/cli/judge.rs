@@ -110,7 +110,8 @@ fn an_app_that_dies_gets_no_report_and_a_stale_one_is_removed() {
     assert!(!project.path("ctf-score.md").exists());
     judge(&project, &app, &[("APP_READY_TRIES", "2"), ("APP_READY_DELAY", "0.1")])
         .exits(3)
-        .says("never became healthy");
+        .says("never became healthy")
+        .says(", after 0.");
 }
 
 #[test]

@@ -66,13 +66,19 @@ fn a_file_of_the_checkout_may_reach_its_limit_and_not_pass_it() {
     assert_eq!(project.verdicts(), ["patched", "broken"]);
 }
 
-#[test]
-fn a_cap_on_address_space_is_named() {
-    let project = Project::with_checks("parallel = 255", &[("a", exploit("assert(http::get(\"/\").ok);"))]);
+/// `run` in 12 GB of address space, where a thread that names no size takes a stack of 1 GB.
+fn run_capped(project: &Project) -> Ran {
     let mut capped = Command::new("sh");
     capped.args(["-c", "ulimit -v 12000000 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_ctfscore"), "run", "--app-url"]);
-    capped.arg(&Mock::reflecting().url).env("RAYON_NUM_THREADS", "2").current_dir(project.path(""));
-    Ran::from(capped.env_remove("RUST_BACKTRACE")).exits(2).says("ulimit -v");
+    capped.arg(&Mock::reflecting().url).current_dir(project.path("")).env_remove("RUST_BACKTRACE");
+    Ran::from(capped.env("RAYON_NUM_THREADS", "2").env("RUST_MIN_STACK", "1000000000"))
+}
+
+#[test]
+fn threads_that_cannot_start_are_named_and_waited_for_by_nothing() {
+    let burst = [("a", exploit("let all = []; all.pad(64, #{ path: \"/\" }); assert(http::burst(all)[0].ok);"))];
+    run_capped(&Project::with_checks("parallel = 255", &burst)).exits(2).says("ulimit -v");
+    run_capped(&Project::with_checks("", &burst)).exits(1).says("cannot start a thread for each request");
 }
 
 #[test]

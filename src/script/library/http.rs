@@ -1,14 +1,19 @@
 //! `http::` and sessions.
 
-use std::sync::Barrier;
+use std::panic::resume_unwind;
+use std::sync::Arc;
+use std::{io, thread};
 
+use parking_lot::RwLock;
 use rhai::{Array, Dynamic, Map, Module};
 
 use super::native::{Context, Fallible, broken, host, misuse, stop, wrong_type};
 use super::options::{self, pairs, set_header, take};
 use super::response::Answer;
-use crate::net::{Method, Request};
-use crate::script::fetch::Session;
+use crate::net::{Method, Request, Response};
+use crate::script::fetch::{Call, Session};
+use crate::script::host::Host;
+use crate::script::outcome::Stop;
 
 const METHODS: [&str; 6] = ["get", "post", "put", "patch", "delete", "head"];
 const MAX_BURST: usize = 64;
@@ -97,19 +102,24 @@ fn burst(ctx: &Context, session: &Session, requests: Array) -> Fallible<Array> {
         options::call(ctx, session, &method, &path.ok_or_else(|| misuse(ctx, "a request needs `path`"))?, options)
     };
     let calls = requests.into_iter().map(prepare).collect::<Fallible<Vec<_>>>()?;
-    let (host, together) = (&host(ctx), &Barrier::new(calls.len()));
-    let answers: Vec<_> = std::thread::scope(|scope| {
-        let start = |call: crate::script::fetch::Call| {
-            scope.spawn(move || {
-                together.wait();
+    let answers = together(&host(ctx), session, calls);
+    let answers = answers.map_err(|error| misuse(ctx, format!("cannot start a thread for each request: {error}")))?;
+    answers.into_iter().map(|answer| Ok(Dynamic::from(Answer::new(answer.map_err(|why| stop(ctx, why))?)))).collect()
+}
+
+/// A lock and not a barrier holds the threads back, so that none waits for one that could not start.
+fn together(host: &Host, session: &Session, calls: Vec<Call>) -> io::Result<Vec<Result<Arc<Response>, Stop>>> {
+    let gate = &RwLock::new(());
+    thread::scope(|scope| {
+        let closed = gate.write();
+        let start = |call: Call| {
+            thread::Builder::new().spawn_scoped(scope, move || {
+                drop(gate.read());
                 call.perform(host, session)
             })
         };
-        let threads: Vec<_> = calls.into_iter().map(start).collect();
-        threads
-            .into_iter()
-            .map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-            .collect()
-    });
-    answers.into_iter().map(|answer| Ok(Dynamic::from(Answer::new(answer.map_err(|why| stop(ctx, why))?)))).collect()
+        let threads = calls.into_iter().map(start).collect::<io::Result<Vec<_>>>()?;
+        drop(closed);
+        Ok(threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| resume_unwind(panic))).collect())
+    })
 }
