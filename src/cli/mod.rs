@@ -18,6 +18,7 @@ mod list;
 mod load;
 mod new;
 mod options;
+mod output;
 mod progress;
 mod run;
 mod serve;

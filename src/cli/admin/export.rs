@@ -1,7 +1,6 @@
 //! The tables that `admin export` writes.
 
 use std::io::{BufWriter, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +8,7 @@ use anyhow::{Context, Result, ensure};
 use super::args::{Args, Export, Format};
 use super::sheet::{Cell, Sheet, number, text};
 use crate::cli::options::RubricOption;
+use crate::cli::output::replace;
 use crate::serve::Encoder;
 use crate::standings::Board;
 use crate::store::{Ledger, is_part_of};
@@ -33,25 +33,15 @@ pub fn run(args: &Args, what: Export, format: Option<Format>, out: Option<&Path>
         Ok(out.flush()?)
     };
     match out {
-        Some(path) => replace(path, &args.db, write).with_context(|| format!("cannot export to {}", path.display())),
+        Some(path) => {
+            ensure!(!is_part_of(path, &args.db), "cannot export to {}: that is the database itself", path.display());
+            replace(path, write).with_context(|| format!("cannot export to {}", path.display()))
+        }
         None => write(&mut std::io::stdout().lock()).or_else(|error| match error.downcast_ref::<std::io::Error>() {
             Some(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(()),
             _ => Err(error),
         }),
     }
-}
-
-/// An export that fails leaves an earlier one as it was.
-fn replace(path: &Path, database: &Path, write: impl Fn(&mut dyn Write) -> Result<()>) -> Result<()> {
-    ensure!(!is_part_of(path, database), "that is the database itself");
-    if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return write(&mut std::fs::File::create(path)?);
-    }
-    let folder = std::path::absolute(path)?.parent().context("it is not a file's name")?.to_owned();
-    let mut draft = tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o666)).tempfile_in(folder)?;
-    write(&mut draft)?;
-    draft.persist(path)?;
-    Ok(())
 }
 
 fn entries(out: &mut dyn Write, format: Format, board: &Board, teams: bool) -> Result<()> {

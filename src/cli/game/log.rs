@@ -1,5 +1,4 @@
 use std::io::{BufWriter, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anstream::{eprintln, println};
@@ -9,8 +8,10 @@ use super::args::Database;
 use super::show;
 use crate::cli::exit::Exit;
 use crate::cli::gate::write_json;
+use crate::cli::output::replace;
 use crate::game::log::{export, score_file};
 use crate::store::game::GAME;
+use crate::store::is_part_of;
 
 /// Write the game so far as a scoring-playground log, whether or not it is frozen
 #[derive(clap::Args)]
@@ -68,19 +69,11 @@ impl Score {
     }
 }
 
-/// An export that fails leaves an earlier one as it was.
-fn replace(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    if path.symlink_metadata().is_ok_and(|metadata| !metadata.is_file()) {
-        return write(&mut std::fs::File::create(path)?);
-    }
-    let mut draft =
-        tempfile::Builder::new().permissions(PermissionsExt::from_mode(0o666)).tempfile_in(path.with_file_name("."))?;
-    write(&mut draft)?;
-    Ok(draft.persist(path).map(drop)?)
-}
-
 fn keep_apart(output: &Path, input: &Path) -> Result<()> {
-    let same = output.canonicalize().is_ok_and(|output| input.canonicalize().is_ok_and(|input| input == output));
-    ensure!(!(same || output.is_file() && GAME.owns(output)), "writing {} would destroy a game", output.display());
+    ensure!(
+        !(is_part_of(output, input) || output.is_file() && GAME.owns(output)),
+        "writing {} would destroy a game",
+        output.display()
+    );
     Ok(())
 }

@@ -113,6 +113,7 @@ fn rulings_need_a_reason_are_logged_and_reach_the_scoreboard_and_the_export() {
     run("void --round 1 --undo --reason x").exits(2).says("round 1 is not void");
     run("status").exits(0).says("checker-bug").says("vpn-outage").says("rounds without SLA: 0");
     run("export game.db").exits(2).says("would destroy");
+    run("export game.db-wal").exits(2).says("would destroy");
     run("export log.json").exits(0);
     run("score log.json --json scores.json").exits(0);
 
