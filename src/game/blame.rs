@@ -7,6 +7,28 @@ use crate::standings::game::Millis;
 /// How many times the usual work a team's checks may be before their waits are taken for its own making.
 const DEMANDING: i64 = 4;
 
+/// For how long the round loop has been held up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Stalls {
+    pub all: Millis,
+    /// The part in which it was not waiting for a core: the process or the machine stood still.
+    pub paused: Millis,
+}
+
+impl Stalls {
+    /// The loop ran so `late`, after waiting for a core for `queued`.
+    pub fn add(&mut self, late: Millis, queued: Millis, services: usize) {
+        // One team can cause this much: its checks use up a CPU quota, whose period is 100 ms, and then have a slice each.
+        let counted = |time: Millis| if time > 100 + 4 * services as Millis { time } else { 0 };
+        self.all += counted(late);
+        self.paused += counted(late - queued);
+    }
+
+    pub fn since(self, earlier: Self) -> Self {
+        Self { all: self.all - earlier.all, paused: self.paused - earlier.paused }
+    }
+}
+
 /// How one check went for the server.
 #[derive(Clone, Copy, Debug)]
 pub struct Course {
@@ -16,16 +38,11 @@ pub struct Course {
     pub allowed: Millis,
     pub cut: Millis,
     pub took: Millis,
-    /// For how long the whole server stood still meanwhile.
-    pub stalled: Millis,
+    pub stalls: Stalls,
+    /// Whether other threads did its work, as an enochecker's do, so that `effort` does not tell how they fared.
+    pub delegated: bool,
     /// `None` if the check never came back.
     pub effort: Option<Effort>,
-}
-
-/// The longest wait for a core that one team can cause: its checks use up a CPU quota, whose period is 100 ms, and
-/// then each has its time slice.
-pub fn longest_ordinary_wait(services: usize) -> Millis {
-    100 + 4 * services as Millis
 }
 
 /// The cells that failed through the server's fault. `courses` has one for each cell.
@@ -58,7 +75,9 @@ impl Course {
     fn is_servers_own(&self, ordinary: bool) -> bool {
         let queued = self.effort.filter(|_| ordinary).map_or(0, |effort| effort.queued);
         let cut = if self.took + self.cut >= self.allowed { self.cut } else { 0 };
-        let lost = self.stalled.max(queued) + cut;
+        // A thread that sleeps on a silent service loses nothing while others wait for a core.
+        let stalled = if self.effort.is_some() && !self.delegated { self.stalls.paused } else { self.stalls.all };
+        let lost = stalled.max(queued) + cut;
         let more_than_half_of = |time: Millis| 2 * lost > time.min(REQUEST_TIMEOUT.as_millis() as Millis);
         match self.failure {
             None => false,
@@ -75,7 +94,8 @@ mod tests {
     use super::*;
 
     fn course(failure: Option<Cause>, took: Millis, [cpu, queued, turns]: [i64; 3]) -> Course {
-        Course { failure, allowed: 27_000, cut: 0, took, stalled: 0, effort: Some(Effort { cpu, queued, turns }) }
+        let effort = Some(Effort { cpu, queued, turns });
+        Course { failure, allowed: 27_000, cut: 0, took, stalls: Stalls::default(), delegated: false, effort }
     }
 
     fn up() -> Course {
@@ -117,6 +137,18 @@ mod tests {
         let no_port = |effort| course(Some(Cause::Shortage), 9000, effort);
         assert!(excused([no_port([1, 0, 1]), up()]) && !excused([no_port([4000, 0, 60_000]), up()]));
         assert!(!excused([bystander, Course { effort: None, ..late(40_000, heavy) }]));
+    }
+
+    #[test]
+    fn a_silent_service_is_not_excused_by_the_waits_of_other_threads() {
+        let hanging = |queued| {
+            let mut stalls = Stalls::default();
+            (0..20).for_each(|_| stalls.add(400, queued, 2));
+            Course { stalls, ..late(10_000, [1, 1600, 4]) }
+        };
+        assert!(!excused([hanging(395), up()]));
+        assert!(excused([hanging(0), up()]), "in a pause, an answer may have gone unseen");
+        assert!(excused([Course { delegated: true, ..hanging(395) }, up()]));
     }
 
     #[test]

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use rand::seq::SliceRandom;
 
-use super::blame::{Course, longest_ordinary_wait, servers_own};
-use super::{Event, Game, Mint};
+use super::blame::{Course, Stalls, servers_own};
+use super::{Checking, Event, Game, Mint};
 use crate::runner::game::{Cause, Checker, Crew, Effort, Fault, Kept, Report, Visit};
 use crate::standings::game::{FlagId, Measured, Millis, Outcome, Status};
 use crate::store::Pending;
@@ -31,8 +31,9 @@ pub struct Checks {
     closes_at: Millis,
     /// When the loop should next be stepped, once it has been.
     expected_at: Option<Millis>,
-    /// For how long the server has stood still in this round.
-    stalled: Millis,
+    /// How long the loop's thread had waited for a core by its last step.
+    queued: Option<Millis>,
+    stalls: Stalls,
     /// Start times and cells, latest first.
     due: Vec<(Millis, usize)>,
     cells: Vec<Cell>,
@@ -47,8 +48,8 @@ pub struct Checks {
 
 struct Cell {
     visit: Arc<Visit>,
-    /// When it was started, and the round's `stalled` then.
-    began: (Millis, Millis),
+    /// When it was started, and the round's stalls until then.
+    began: (Millis, Stalls),
     course: Course,
     result: Option<Checked>,
 }
@@ -87,9 +88,11 @@ impl Checks {
                 earlier: kept.remove(&cell).unwrap_or_default(),
                 flag_pattern: flag_pattern.clone(),
             });
-            let allowed = game.services[usize::from(service)].timeout;
-            let course = Course { failure: None, allowed, cut: 0, took: 0, stalled: 0, effort: None };
-            cells.push(Cell { visit, began: (starts_at, 0), course, result: None });
+            let setup = &game.services[usize::from(service)];
+            let (allowed, delegated) = (setup.timeout, matches!(setup.checking, Checking::Enochecker(_)));
+            let stalls = Stalls::default();
+            let course = Course { failure: None, allowed, cut: 0, took: 0, stalls, delegated, effort: None };
+            cells.push(Cell { visit, began: (starts_at, stalls), course, result: None });
             due.push((starts_at + rand::random_range(0..=timing.window() - allowed), cell));
         }
         due.shuffle(&mut rand::rng());
@@ -101,7 +104,8 @@ impl Checks {
             // Half of the slack after the window is for late starts, and half for closing.
             closes_at: starts_at + (timing.window() + timing.round - timing.hold) / 2,
             expected_at: None,
-            stalled: 0,
+            queued: None,
+            stalls: Stalls::default(),
             due,
             cells,
             running: 0,
@@ -135,7 +139,8 @@ impl Checks {
     /// Takes in the checks that have ended, and starts those that are due.
     pub fn step(&mut self, now: Millis, crew: &mut Crew, checkers: &[Arc<dyn Checker>]) -> Progress {
         let late = now - self.expected_at.replace(now).unwrap_or(now);
-        self.stalled += if late > longest_ordinary_wait(checkers.len()) { late } else { 0 };
+        let before = std::mem::replace(&mut self.queued, Effort::so_far().map(|effort| effort.queued));
+        self.stalls.add(late, self.queued.zip(before).map_or(0, |(after, before)| after - before), checkers.len());
         while let Ok((cell, report, effort)) = self.reports.1.try_recv() {
             self.record(cell, report, Some(effort));
         }
@@ -163,7 +168,7 @@ impl Checks {
 
     fn start(&mut self, cell: usize, now: Millis, crew: &Crew, checker: Arc<dyn Checker>) {
         let Cell { visit, began, course, .. } = &mut self.cells[cell];
-        *began = (now, self.stalled);
+        *began = (now, self.stalls);
         course.cut = (now + course.allowed - self.closes_at).max(0);
         let (handed_over, given) = (Instant::now(), Duration::from_millis((course.allowed - course.cut) as u64));
         let (visit, reports) = (visit.clone(), self.reports.0.clone());
@@ -198,8 +203,8 @@ impl Checks {
     /// Only a step knows the time, and whether the server has just stood still.
     fn time_ended(&mut self, now: Millis) {
         for cell in self.ended.drain(..) {
-            let Cell { began: (at, stalled), course, .. } = &mut self.cells[cell];
-            (course.took, course.stalled) = (now - *at, self.stalled - *stalled);
+            let Cell { began: (at, stalls), course, .. } = &mut self.cells[cell];
+            (course.took, course.stalls) = (now - *at, self.stalls.since(*stalls));
         }
     }
 

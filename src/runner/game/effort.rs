@@ -20,7 +20,7 @@ impl Effort {
         (result, Self::so_far().zip(before).map(|(after, before)| after - before).unwrap_or_default())
     }
 
-    fn so_far() -> Option<Self> {
+    pub fn so_far() -> Option<Self> {
         let statistics = std::fs::read_to_string("/proc/thread-self/schedstat").ok()?;
         let mut numbers = statistics.split_whitespace().map_while(|number| number.parse::<i64>().ok());
         Some(Self { cpu: numbers.next()? / 1_000_000, queued: numbers.next()? / 1_000_000, turns: numbers.next()? })

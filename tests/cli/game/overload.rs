@@ -1,5 +1,6 @@
 //! A server in trouble of its own: first on the fake clock, then for real.
 
+use std::io::Write;
 use std::net::{Ipv4Addr, TcpListener};
 use std::time::Duration;
 
@@ -99,10 +100,11 @@ fn a_server_without_descriptors_scores_nobody_as_down() {
 #[test]
 fn a_server_that_is_paused_for_a_whole_check_scores_nobody_as_down() {
     let listener = TcpListener::bind("127.0.1.1:0").unwrap();
-    let (project, mut game) = real("checker = \"notes.rhai\"", listener.local_addr().unwrap().port());
+    let (project, mut game) = real("checker = \"locker.rhai\"", listener.local_addr().unwrap().port());
     project.run(&["game", "start"]).exits(0);
-    let (_checker, server) = (listener.accept().unwrap(), Pid::from_child(&game.child));
+    let ((mut checker, _), server) = (listener.accept().unwrap(), Pid::from_child(&game.child));
     kill_process(server, Signal::STOP).unwrap();
+    checker.write_all(b"locker ready\n").unwrap();
     // The pause itself: longer than the check, and too short for the server to have been away.
     std::thread::sleep(Duration::from_secs(2));
     kill_process(server, Signal::CONT).unwrap();
