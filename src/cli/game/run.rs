@@ -16,7 +16,8 @@ use crate::standings::game::{Order, Phase};
 use crate::store::game::GameDb;
 
 const HELP: &str = "\
-Stop it at any time: run again, it carries on. `ctfscore serve --db game.db` publishes the scoreboard and attack.json.
+Stop it at any time: run again, it carries on. A round whose checks it had not finished gives nobody SLA.
+`ctfscore serve --db game.db` publishes the scoreboard and attack.json.
 
 Example:
   ctfscore game run game.toml --start";

@@ -19,7 +19,7 @@ const BATCH: usize = 64 << 10;
 /// The lines that opening a connection is charged as.
 const CONNECTION_COST: usize = 10;
 
-/// How long a connection may take over its next line, over its token, and over taking in a reply.
+/// How long a connection may take over its next line, over its token, and over taking in a batch of replies.
 #[derive(Clone, Copy)]
 pub struct Timeouts {
     pub line: Duration,
@@ -118,7 +118,6 @@ impl Connection {
     fn serve(mut self) -> io::Result<()> {
         let timeouts = self.desk.timeouts;
         self.stream.set_nodelay(true)?;
-        self.stream.set_write_timeout(Some(timeouts.reply))?;
         self.charge(CONNECTION_COST);
         let hint = if self.account.is_none() { "Send `TOKEN <your token>` first.\n" } else { "" };
         self.out.extend(format!("Flag submission for {}\n{hint}One flag per line.\n\n", self.desk.roster.name).bytes());
@@ -126,7 +125,7 @@ impl Connection {
         let (mut buffer, mut filled, mut open) = (vec![0; BATCH], 0, true);
         let mut deadline = Instant::now() + if self.account.is_some() { timeouts.line } else { timeouts.token };
         while open {
-            (&*self.stream).write_all(&self.out)?;
+            send(&self.stream, &self.out, timeouts.reply)?;
             self.out.clear();
             // A timeout of zero is an error, which ends a connection that is past its deadline.
             self.stream.set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))?;
@@ -153,7 +152,7 @@ impl Connection {
 
     /// Closing with input unread would reset the connection, and could take the last replies with it.
     fn finish(self, buffer: &mut [u8]) -> io::Result<()> {
-        (&*self.stream).write_all(&self.out)?;
+        send(&self.stream, &self.out, self.desk.timeouts.reply)?;
         self.stream.shutdown(Shutdown::Write)?;
         self.stream.set_read_timeout(Some(Duration::from_millis(200)))?;
         for _ in 0..16 {
@@ -225,5 +224,35 @@ impl Connection {
             }
             texts.len() - claims.iter().filter(|claim| **claim == Claim::Accepted).count()
         });
+    }
+}
+
+/// The timeout is for all of it. The socket's own starts anew whenever the system finds room for a few more bytes.
+fn send(mut stream: &TcpStream, mut bytes: &[u8], timeout: Duration) -> io::Result<()> {
+    let deadline = Instant::now() + timeout;
+    while !bytes.is_empty() {
+        stream.set_write_timeout(Some(deadline.saturating_duration_since(Instant::now())))?;
+        match stream.write(bytes) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            sent => bytes = &bytes[sent?..],
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_trickle_does_not_prolong_the_time_for_replies() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mut client = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        thread::spawn(move || {
+            while client.read(&mut [0; 64 << 10]).is_ok_and(|read| read > 0) {
+                thread::sleep(Duration::from_millis(5));
+            }
+        });
+        assert!(send(&listener.accept().unwrap().0, &vec![0; 64 << 20], Duration::from_millis(500)).is_err());
     }
 }
