@@ -1,5 +1,6 @@
 // A failed login says whether the name or the password was wrong, which tells anyone which accounts exist.
-// Fixed when both failures get the same answer. The seeded password of this account has never worked.
+// Fixed when the right password still logs in, and both failures get the same answer.
+import "lib/accounts" as accounts;
 import "lib/app" as app;
 import "lib/login" as login;
 
@@ -12,15 +13,22 @@ fn outline(res, username) {
 
 precondition {
     let route = app::route("AuthenticationVulnerability");
-    let blank = http::get(route);
-    let known = login::send(route, "admin_enum", nonce());
-    assert(app::refused(known), "a wrong password is refused");
-    assert_ne(outline(known, "admin_enum"), outline(blank, "admin_enum"), "the login reads its fields");
+    let seeded = login::send(route, "admin_enum", nonce());
+    assert(app::refused(seeded), "a wrong password is refused");
+    // No known password matches the seeded hash, so the login is tried on a new account.
+    let user = accounts::sign_up("admin_enum");
+    let res = login::send(route, user.name, user.password);
+    assert(app::accepted(res), "the right password logs in");
+    assert_contains(res, user.name, "the login shows the account");
+    let mistyped = login::send(route, user.name, nonce());
+    assert(!app::accepted(mistyped), "a wrong one does not");
 }
 
 exploit {
     for stranger in [`admin_${nonce(4)}`, nonce()] {
-        let unknown = login::send(route, stranger, nonce());
-        assert_eq(outline(unknown, stranger), outline(known, "admin_enum"), "an unknown name gets the same answer");
+        let unknown = outline(login::send(route, stranger, nonce()), stranger);
+        for known in [outline(seeded, "admin_enum"), outline(mistyped, user.name)] {
+            assert_eq(unknown, known, "an unknown name gets the same answer");
+        }
     }
 }

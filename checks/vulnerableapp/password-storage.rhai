@@ -1,7 +1,32 @@
 // The vault keeps a password as plain text, an encoding, a toy cipher or a fast hash, all of which give it up cheaply.
-// Fixed when guesses are verified against a slow hash, such as bcrypt, and the page does not give the password away.
+// Fixed when it keeps a slow hash, such as bcrypt, the right password opens it, and its page gives nothing away.
 import "lib/app" as app;
+import "lib/console" as console;
 import "lib/hashing" as hashing;
+
+fn row() {
+    `SELECT password FROM cryptographic_failures_vault WHERE level = ${params.level}`
+}
+
+// The app fills the vault after it has begun to answer, and slow hashes make that take a while.
+fn await_seed() {
+    let deadline = now_ms() + 20000;
+    while console::run(row()).is_empty() {
+        require(now_ms() < deadline, "the vault holds the level's password");
+        sleep(250);
+    }
+}
+
+// What the app seeded for this level. It is read from a copy, which outlives a run that was cut short.
+fn seeded() {
+    let copy = `seeded_vault_${params.level}`;
+    console::run(`CREATE TABLE IF NOT EXISTS ${copy} AS ${row()}; SELECT password FROM ${copy}`)[0]
+}
+
+fn store(value) {
+    let change = `SET password = ${console::quoted(value)}`;
+    console::run(`UPDATE cryptographic_failures_vault ${change} WHERE level = ${params.level}`);
+}
 
 fn guess(password) {
     http::get(app::route("CryptographicFailures"), #{ query: #{ password: password } })
@@ -34,7 +59,7 @@ fn recovered(page) {
 }
 
 precondition {
-    // The password is drawn at start-up and a fix hides it for good, so only wrong guesses can be tried.
+    await_seed();
     let route = app::route("CryptographicFailures");
     let page = http::get(route);
     assert(page.ok && page.has("/content"), "the vault's page loads");
@@ -52,5 +77,22 @@ exploit {
         let unsalted = !page.text.contains(digest) && guess(word).text.contains(digest);
         assert(!unsalted, "a guess has no fixed digest to look up");
     }
-    assert(hashing::is_slow(wrong, || guess(nonce()), || http::get(route)), "a guess costs a slow hash");
+    let stored = seeded();
+    if params.stored == "plain" {
+        assert(!app::accepted(guess(stored)), "what the database holds is not the password itself");
+    }
+    let hashes = hashing::like(stored);
+    assert(!hashes.is_empty(), "the vault keeps a slow hash");
+}
+
+postcondition {
+    // The seeded password is drawn at start-up and a fix hides it for good, so two known ones take its place in turn.
+    let opened = [];
+    for digest in hashes {
+        store(digest);
+        opened.push(hashing::PASSWORDS.filter(|password| app::accepted(guess(password))));
+    }
+    store(stored);
+    let expected = hashing::PASSWORDS.map(|password| [password]);
+    assert_eq(opened, expected, "the stored password opens the vault, and no other does");
 }

@@ -1,4 +1,4 @@
-// The contestant's source, for the two bugs that no answer shows.
+// The contestant's source, for a bug that no answer shows.
 
 // The text of each file below `folder` whose path matches.
 fn files(folder, pattern) {
