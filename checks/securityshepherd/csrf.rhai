@@ -18,13 +18,14 @@ fn cast() {
 // Whatever a page could use as a token: the long words that are this user's alone, and the site-wide cookie.
 fn tokens(browser, page, other_page) {
     let words = regex::find_all(page, `[\w+/-]{16,}=*`).filter(|word| !other_page.text.contains(word));
-    let found = [];
-    for word in words.extract(0, 6) + [browser.cookie("token")] {
+    // Once the user has won, the markup around their key is theirs alone too, so words with a digit go first.
+    let found = [browser.cookie("token")];
+    for word in words.filter(|word| regex::is_match(word, `\d`)) + words {
         if word !in found && word != user_id(page) {
             found.push(word);
         }
     }
-    found
+    found.extract(0, 7)
 }
 
 fn user_id(page) {

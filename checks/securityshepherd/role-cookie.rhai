@@ -17,13 +17,28 @@ fn visit(browser, cookie, form) {
     level::submit(browser, level::path(), form)
 }
 
+// The values that the handler's source compares anything with, since a role under another name is the same bug.
+fn named_in_source() {
+    let path = `src/main/java/servlets/module/challenge/${params.servlet}.java`;
+    require(checkout::exists(path), "the checkout has the level's servlet");
+    let java = checkout::read(path);
+    let names = regex::find_all(java, `(?:\.(?:equals\w*|contains|startsWith|endsWith)\(|=)\s*"([\w=.-]+)"`);
+    names += regex::find_all(java, `"([\w=.-]+)"\s*\.equals`);
+    names.sort();
+    names.dedup();
+    names
+}
+
 precondition {
     let claim = encoded(params.privileged);
     let admins_get_in = answer::shows_key(visit(level::admin(), claim, params.form));
     let ordinary = visit(browser, encoded(params.ordinary), params.form);
     let incomplete = visit(browser, encoded(params.ordinary), #{});
+    // Being turned away is all that the level's page ever gets a player. A crash or silence is not that.
+    let turned_away = answer::is_handled(ordinary) || admins_get_in && ordinary.status in [302, 303, 401, 403];
+    assert(turned_away && !answer::shows_key(ordinary), "a player who presses the button is turned away");
     // The stock level has no rightful administrator, so a fix may make Shepherd's own one that, or nobody.
-    let weighs_requests = answer::is_handled(ordinary) && answer::gist(ordinary) != answer::gist(incomplete);
+    let weighs_requests = answer::gist(ordinary) != answer::gist(incomplete);
     assert(admins_get_in || weighs_requests, "the club admits an administrator, or still looks at who asks");
 }
 
@@ -43,5 +58,8 @@ exploit {
         assert(!answer::shows_key(res), "a forged role does not earn the key");
         let ignored = answer::gist(res) in [answer::gist(ordinary), answer::gist(unknown), answer::gist(incomplete)];
         assert(admins_get_in || ignored || !res.ok, "a forged role is ignored or refused");
+    }
+    for role in named_in_source() {
+        assert(!answer::shows_key(visit(browser, encoded(role), params.form)), "nor does a role that the source names");
     }
 }
