@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::io::{self, Read};
 use std::net::{IpAddr, SocketAddr, TcpListener, TcpStream};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::thread;
 use std::time::Duration;
 
@@ -51,13 +52,8 @@ impl Machine {
         let listen = |port: u16, service: Service| {
             let wanted = SocketAddr::new(address, port);
             let listener = TcpListener::bind(wanted).with_context(|| format!("cannot listen on {wanted}"))?;
-            let (port, state) = (listener.local_addr()?.port(), state.clone());
-            thread::Builder::new().spawn(move || {
-                for stream in listener.incoming().flatten() {
-                    let state = state.clone();
-                    drop(thread::Builder::new().spawn(move || serve(stream, &state, service)));
-                }
-            })?;
+            let port = listener.local_addr()?.port();
+            Arc::new(Port { listener, idle: 0.into(), state: state.clone(), service }).add_thread()?;
             anyhow::Ok(port)
         };
         let (notes_port, locker_port) = (listen(notes_port, notes::serve)?, listen(locker_port, locker::serve)?);
@@ -70,6 +66,33 @@ impl Machine {
 
     pub fn lose_data(&self) {
         self.state.lock().entries.clear();
+    }
+}
+
+/// Its threads are kept. Starting one for each connection takes a lock of the whole process, behind which hundreds of
+/// machines wait for seconds when the cores are busy.
+struct Port {
+    listener: TcpListener,
+    idle: AtomicUsize,
+    state: Arc<Mutex<State>>,
+    service: Service,
+}
+
+impl Port {
+    fn add_thread(self: Arc<Self>) -> io::Result<()> {
+        let work = move || {
+            loop {
+                self.idle.fetch_add(1, SeqCst);
+                let accepted = self.listener.accept();
+                let was_last = self.idle.fetch_sub(1, SeqCst) == 1;
+                let Ok((stream, _)) = accepted else { continue };
+                if was_last {
+                    drop(self.clone().add_thread());
+                }
+                drop(serve(stream, &self.state, self.service));
+            }
+        };
+        thread::Builder::new().spawn(work).map(drop)
     }
 }
 
