@@ -37,11 +37,13 @@ pub struct Job {
     pub seed: Seed,
     /// Stands in for the app: a stub or a mutant.
     pub transport: Option<Arc<dyn Transport>>,
+    /// Whether a pass must hold again on another seed.
+    pub confirm: bool,
 }
 
 impl Job {
     pub fn new(challenge: usize, seed: Seed) -> Self {
-        Self { challenge, seed, transport: None }
+        Self { challenge, seed, transport: None, confirm: false }
     }
 }
 
@@ -101,7 +103,6 @@ pub struct Runner<'a> {
     origins: Arc<Origins>,
     client: Arc<dyn Transport>,
     options: Options,
-    confirms: bool,
     progress: &'a dyn Progress,
     pool: ThreadPool,
     patience: Arc<Patience>,
@@ -117,7 +118,6 @@ impl<'a> Runner<'a> {
             origins: app.origins.clone(),
             client: app.live.client.clone(),
             options,
-            confirms: false,
             progress,
             pool: pool_of(options.concurrency.unwrap_or(suite.target.parallel))?,
             patience: Arc::new(Patience::new(suite.target.patience)),
@@ -135,7 +135,6 @@ impl<'a> Runner<'a> {
             client: Arc::new(Client::new(&origins, false)),
             origins: Arc::new(origins),
             options,
-            confirms: false,
             progress,
             pool: pool_of(options.concurrency.unwrap_or(0))?,
             patience: Arc::new(Patience::new(suite.target.patience)),
@@ -143,10 +142,10 @@ impl<'a> Runner<'a> {
         })
     }
 
-    /// Every challenge, as a contestant is scored: a pass must hold again on another seed.
-    pub fn judge(mut self, seed: Seed) -> (Vec<Job>, Run) {
-        self.confirms = true;
-        let jobs: Vec<_> = (0..self.suite.target.challenges.len()).map(|index| Job::new(index, seed)).collect();
+    /// Every challenge, as a contestant is scored.
+    pub fn judge(&self, seed: Seed) -> (Vec<Job>, Run) {
+        let job = |index| Job { confirm: true, ..Job::new(index, seed) };
+        let jobs: Vec<_> = (0..self.suite.target.challenges.len()).map(job).collect();
         let run = self.run(&jobs);
         (jobs, run)
     }
@@ -167,15 +166,14 @@ impl<'a> Runner<'a> {
         for schedule in [Schedule::Shared, Schedule::Alone] {
             let mut batch = scheduled(schedule);
             self.run_batch(&batch, schedule, outcomes)?;
-            if self.confirms {
-                batch
-                    .retain(|(place, job)| outcomes[*place].verdict == Verdict::Patched && self.challenge(job).confirm);
-                for (place, job) in &mut batch {
-                    (outcomes[*place], job.seed) = (Outcome::default(), job.seed.next());
-                }
-                self.progress.planned(batch.len());
-                self.run_batch(&batch, schedule, outcomes)?;
+            batch.retain(|(place, job)| {
+                job.confirm && self.challenge(job).confirm && outcomes[*place].verdict == Verdict::Patched
+            });
+            for (place, job) in &mut batch {
+                (outcomes[*place], job.seed) = (Outcome::default(), job.seed.next());
             }
+            self.progress.planned(batch.len());
+            self.run_batch(&batch, schedule, outcomes)?;
         }
         for (place, job) in scheduled(Schedule::Last) {
             outcomes[place] = self.run_singly(&job)?;

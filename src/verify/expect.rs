@@ -8,7 +8,9 @@ use crate::script::Verdict;
 pub fn expect(plan: &Plan, app: &App, wanted: impl Fn(usize) -> Verdict) -> anyhow::Result<Verified> {
     let mut rows = plan.rows();
     let aborted = plan.rounds(app, |runner, seed, order| {
-        let jobs: Vec<_> = order.iter().map(|&row| Job::new(plan.challenges[row], seed)).collect();
+        // A fix must pass twice, as it must for the judge. Elsewhere a second run would hide a lucky pass.
+        let job = |index| Job { confirm: wanted(index) == Verdict::Patched, ..Job::new(index, seed) };
+        let jobs: Vec<_> = order.iter().map(|&row| job(plan.challenges[row])).collect();
         let run = runner.run(&jobs);
         for (&row, outcome) in order.iter().zip(&run.outcomes) {
             rows[row].record(outcome, wanted(plan.challenges[row]));

@@ -46,6 +46,17 @@ fn only_demands_exactly_the_named_challenges() {
 }
 
 #[test]
+fn a_check_that_passes_only_once_fails_both_gates() {
+    let passes_once = || {
+        let spent = AtomicBool::new(false);
+        Mock::new(move |_| Answer::new(if spent.swap(true, Ordering::SeqCst) { 500 } else { 200 }, ""))
+    };
+    let project = Project::with_checks("", &[("a", exploit(r#"assert(http::get("/").ok);"#))]);
+    project.against(&passes_once(), &["verify", "patched"]).exits(1).says("`a` is vulnerable, not patched");
+    project.against(&passes_once(), &["verify", "stock"]).exits(1).says("`a` is patched, not vulnerable");
+}
+
+#[test]
 fn stock_wants_to_see_each_exploit_land() {
     let checks = [
         ("sound", xss("/page", "`<${nonce()}>`")),
