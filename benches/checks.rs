@@ -8,7 +8,7 @@ use std::net::{TcpListener, TcpStream};
 use std::path::Path;
 use std::process::{Child, Command};
 
-use support::{CTFSCORE, compare, ctfscore, measure, peer, show};
+use support::{CTFSCORE, compare, ctfscore, measure, peer, race, show};
 use tempfile::TempDir;
 
 const THREE: [&str; 6] = ["--personality", "empty-200", "--personality", "not-found", "--personality", "server-error"];
@@ -38,10 +38,11 @@ fn many_checks() {
         if nginx.is_none() {
             continue;
         }
-        let ours = show("run", measure(ctfscore(&["run", "--app-url", url]).current_dir(&folder), 21));
+        let mut run = ctfscore(&["run", "--app-url", url]);
+        show("run", measure(run.current_dir(&folder), 21));
         for (name, variable) in [("Hurl", "PEER_HURL"), ("k6", "PEER_K6")].into_iter().filter(|_| count == 1000) {
             if let Some(mut peer) = peer(variable) {
-                compare(name, ours, measure(peer.current_dir(&folder), 21));
+                race(name, &mut run, peer.current_dir(&folder), 41);
             }
         }
     }
@@ -112,9 +113,10 @@ fn judge(target: &str, url: &str, variable: &str) {
     let Ok(url) = std::env::var(url) else { return println!("  {url} is not set: skipped") };
     let out = TempDir::new().unwrap();
     let mut judge = ctfscore(&["judge", "--target", target, "--app-url", &url, "--no-boot", "--author", "octocat"]);
-    let ours = show("judge", measure(judge.env("CTF_OUT_DIR", out.path()), 5));
-    if let Some(mut peer) = peer(variable) {
-        compare("the kit", ours, measure(peer.env("CTF_OUT_DIR", out.path()), 5));
+    judge.env("CTF_OUT_DIR", out.path());
+    match peer(variable) {
+        Some(mut peer) => race("the kit", &mut judge, peer.env("CTF_OUT_DIR", out.path()), 5),
+        None => _ = show("judge", measure(&mut judge, 5)),
     }
 }
 

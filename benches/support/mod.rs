@@ -37,11 +37,23 @@ pub fn peer(variable: &str) -> Option<Command> {
     Some(command)
 }
 
-/// The run with the median wall time. Every run must succeed.
+/// The median wall time and the median CPU time. Every run must succeed.
 pub fn measure(command: &mut Command, runs: usize) -> Cost {
-    let mut costs: Vec<_> = (0..runs).map(|_| once(command)).collect();
-    costs.sort_by_key(|cost| cost.wall);
-    costs[runs / 2]
+    median((0..runs).map(|_| once(command)).collect())
+}
+
+/// Runs ours and a peer in turn, so that a slow spell of the machine falls on both.
+pub fn race(label: &str, ours: &mut Command, theirs: &mut Command, runs: usize) {
+    let (ours, theirs) = (0..runs).map(|_| (once(ours), once(theirs))).unzip();
+    compare(label, show(&format!("ours, in turn with {label}"), median(ours)), median(theirs));
+}
+
+fn median(mut costs: Vec<Cost>) -> Cost {
+    let mut middle = |part: fn(&Cost) -> Duration| {
+        costs.sort_by_key(part);
+        costs[costs.len() / 2]
+    };
+    Cost { cpu: middle(|cost| cost.cpu).cpu, ..middle(|cost| cost.wall) }
 }
 
 // `wait4` reaps the child.

@@ -121,6 +121,13 @@ fn a_pattern_that_rescans_its_text_cannot_outlast_the_check() {
 }
 
 #[test]
+fn replace_takes_empty_matches_and_both_ends() {
+    let replaces = |(pattern, result)| format!(r#"assert_eq(regex::replace("abéa", "{pattern}", "$0"), "{result}");"#);
+    let cases = [("a", "$0bé$0"), ("", "$0a$0b$0é$0a$0"), ("b*", "$0a$0é$0a$0"), ("x", "abéa"), (".+", "$0")];
+    assert_all(&cases.map(|case| (after_a_pass(&replaces(case)), "patched", "")));
+}
+
+#[test]
 fn a_page_that_is_slow_to_match_cannot_outlast_the_check() {
     let policy = r#"`<meta http-equiv=content-security-policy content="${padded(";", 400000)}default-src">`"#;
     let calls = [

@@ -1,16 +1,16 @@
 //! `regex::`.
 
 use std::collections::HashMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use parking_lot::Mutex;
-use regex::{Captures, NoExpand, Regex};
-use rhai::{Dynamic, Module};
+use regex::{Captures, Regex};
+use rhai::{Array, Dynamic, Module};
 
-use super::guards::{items, within};
+use super::guards::within;
 use super::native::{Context, Fallible, broken, host, misuse, stop, text_of};
 use crate::script::outcome::excerpt;
-use crate::script::sandbox::MAX_STRING;
+use crate::script::sandbox::{MAX_ITEMS, MAX_STRING};
 
 const CACHED: usize = 128;
 
@@ -24,40 +24,49 @@ pub fn module() -> Module {
         let found = compiled(&ctx, pattern)?.captures(&text).map(wanted_part);
         found.ok_or_else(|| broken(&ctx, format!("nothing matches /{pattern}/ in {}", excerpt(&text))))
     });
-    module.set_native_fn("find_all", |ctx: Context, text: Dynamic, pattern: &str| {
-        let (text, regex) = (text_of(&ctx, &text)?, compiled(&ctx, pattern)?);
-        count_matches(&ctx, &regex, &text)?;
-        items(&ctx, regex.captures_iter(&text).map(wanted_part))
-    });
-    module.set_native_fn("replace", |ctx: Context, text: Dynamic, pattern: &str, to: &str| {
-        let (text, regex) = (text_of(&ctx, &text)?, compiled(&ctx, pattern)?);
-        within(&ctx, count_matches(&ctx, &regex, &text)?.saturating_mul(to.len()), MAX_STRING)?;
-        Ok(regex.replace_all(&text, NoExpand(to)).into_owned())
-    });
+    module.set_native_fn("find_all", find_all);
+    module.set_native_fn("replace", replace);
     module.set_native_fn("escape", |text: &str| Ok(regex::escape(text)));
     module
 }
 
-/// Compiling costs more than most checks do, and the levels of one family share their patterns.
-pub fn compiled(ctx: &Context, pattern: &str) -> Fallible<Arc<Regex>> {
-    static CACHE: LazyLock<Mutex<HashMap<String, Arc<Regex>>>> = LazyLock::new(Mutex::default);
-    if let Some(regex) = CACHE.lock().get(pattern) {
-        return Ok(regex.clone());
+fn find_all(ctx: Context, text: Dynamic, pattern: &str) -> Fallible<Array> {
+    let (text, regex) = (text_of(&ctx, &text)?, compiled(&ctx, pattern)?);
+    let mut found = Array::new();
+    for captures in in_time(&ctx, regex.captures_iter(&text)) {
+        found.push(wanted_part(captures?).into());
+        within(&ctx, found.len(), MAX_ITEMS)?;
     }
-    let regex = Arc::new(Regex::new(pattern).map_err(|error| misuse(ctx, error.to_string()))?);
-    let mut cache = CACHE.lock();
-    if cache.len() == CACHED {
-        cache.clear();
+    Ok(found)
+}
+
+fn replace(ctx: Context, text: Dynamic, pattern: &str, to: &str) -> Fallible<String> {
+    let (text, regex) = (text_of(&ctx, &text)?, compiled(&ctx, pattern)?);
+    let mut result = String::with_capacity(text.len());
+    for (index, kept) in in_time(&ctx, regex.split(&text)).enumerate() {
+        result.extend([if index == 0 { "" } else { to }, kept?]);
+        within(&ctx, result.len(), MAX_STRING)?;
     }
-    cache.insert(pattern.to_owned(), regex.clone());
-    Ok(regex)
+    Ok(result)
 }
 
 /// One search is linear, but each of many may scan the rest of the text, so the clock is read between them.
-fn count_matches(ctx: &Context, regex: &Regex, text: &str) -> Fallible<usize> {
+fn in_time<T>(ctx: &Context, searches: impl Iterator<Item = T>) -> impl Iterator<Item = Fallible<T>> {
     let host = host(ctx);
-    let counted = regex.find_iter(text).try_fold(0, |count, _| host.remaining().map(|_| count + 1));
-    counted.map_err(|reason| stop(ctx, reason))
+    searches.map(move |found| host.remaining().map(|_| found).map_err(|reason| stop(ctx, reason)))
+}
+
+/// Compiling costs more than most checks do, and the levels of one family ask for the same pattern at the same time.
+pub fn compiled(ctx: &Context, pattern: &str) -> Fallible<Arc<Regex>> {
+    type Slot = Arc<OnceLock<Result<Arc<Regex>, regex::Error>>>;
+    static CACHE: LazyLock<Mutex<HashMap<String, Slot>>> = LazyLock::new(Mutex::default);
+    let mut cache = CACHE.lock();
+    if cache.len() == CACHED && !cache.contains_key(pattern) {
+        cache.clear();
+    }
+    let slot = cache.entry(pattern.to_owned()).or_default().clone();
+    drop(cache);
+    slot.get_or_init(|| Regex::new(pattern).map(Arc::new)).clone().map_err(|error| misuse(ctx, error.to_string()))
 }
 
 /// The first group that took part, or else the whole match.
