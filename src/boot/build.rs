@@ -16,8 +16,9 @@ const FOLLOWED: [&str; 4] = ["Dockerfile", "dockerfile", ".dockerignore", "Docke
 /// How both builders, in their last lines, report a registry that is down or throttles. The forks' workflow has it too.
 const REGISTRY_DOWN: &str =
     r#"toomanyrequests|: (429|50[0-9]) [A-Z]|(Get|Head|Post) "https?:|connection reset by peer"#;
-/// How they report a command of the Dockerfile that failed, whatever that printed.
-const COMMAND_FAILED: &str = "did not complete successfully|returned a non-zero code|executor failed running";
+/// How they report a command of the Dockerfile that failed, whatever that printed, or an image that needs a login.
+const PATCH_AT_FAULT: &str =
+    "did not complete successfully|returned a non-zero code|executor failed running|no basic auth|unauthorized|denied:";
 const LAST_LINES: usize = 3;
 
 /// How a checkout becomes an image.
@@ -134,7 +135,7 @@ fn is_registry_down(log: &str) -> bool {
         let pattern = Regex::new(pattern).expect("a valid pattern");
         log.lines().rev().take(LAST_LINES).any(|line| pattern.is_match(line))
     };
-    says(REGISTRY_DOWN) && !says(COMMAND_FAILED)
+    says(REGISTRY_DOWN) && !says(PATCH_AT_FAULT)
 }
 
 #[cfg(test)]
@@ -144,7 +145,7 @@ mod tests {
     #[test]
     fn the_workflow_knows_a_registrys_fault_by_the_same_words() {
         let workflow = include_str!("../../tools/ctf-score.yml");
-        assert!(workflow.contains(&format!("'{REGISTRY_DOWN}'")) && workflow.contains(&format!("'{COMMAND_FAILED}'")));
+        assert!(workflow.contains(&format!("'{REGISTRY_DOWN}'")) && workflow.contains(&format!("'{PATCH_AT_FAULT}'")));
     }
 
     #[test]
@@ -160,6 +161,8 @@ mod tests {
         }
         for log in [
             "manifest unknown",
+            "invalid from flag value r/x: Head \"http://r/v2/x/manifests/latest\": no basic auth credentials",
+            "Head \"https://r/v2/x/manifests/latest\": unauthorized",
             "Get \"https://m/\": EOF\nThe command '/bin/sh -c go get' returned a non-zero code: 1",
             &format!("{solve} process \"/bin/sh -c echo toomanyrequests\" did not complete successfully: exit code: 1"),
             &format!("   2 | >>> RUM timeout 5 make\n----\n{solve} dockerfile parse error: unknown instruction: RUM"),
