@@ -128,8 +128,8 @@ jobs:
           fi 2>&1 | tee "$RUNNER_TEMP/build.log" || {
             last=$(tail -n 3 "$RUNNER_TEMP/build.log")
             down='toomanyrequests|: (429|50[0-9]) [A-Z]|(Get|Head|Post) "https?:|connection reset by peer'
-            command='did not complete successfully|returned a non-zero code|executor failed running|no basic auth|unauthorized|denied:'
-            if [[ $last =~ $down && ! $last =~ $command ]]; then echo fault=registry >> "$GITHUB_OUTPUT"; fi
+            patch='did not complete successfully|returned a non-zero code|executor failed running|no basic auth|unauthorized|denied:'
+            if [[ $last =~ $down && ! $last =~ $patch ]]; then echo fault=registry >> "$GITHUB_OUTPUT"; fi
             exit 1
           }
           echo fault= >> "$GITHUB_OUTPUT"
