@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 
 use super::checks::{Checks, Progress};
 use super::{Game, Mint, Session};
@@ -70,8 +70,7 @@ impl Referee {
         let overview = db.snapshot()?.overview()?;
         let unfinished = overview.rounds.last().filter(|round| round.checked_at.is_none());
         // However few threads the system allows, one team that hangs cannot hold them all.
-        let crew = Crew::with_at_least(2 * checkers.len())
-            .map_err(|error| anyhow!("cannot start the checkers' threads: {error}: see `ulimit -u`, `-v` and `-d`"))?;
+        let crew = Crew::with_at_least(2 * checkers.len())?;
         Ok(Self {
             game: session.game.clone(),
             mint: session.mint.clone(),

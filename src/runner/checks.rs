@@ -4,7 +4,6 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::anyhow;
 use parking_lot::Mutex;
 use rayon::ThreadPool;
 use serde_json::Value as Json;
@@ -119,7 +118,7 @@ impl<'a> Runner<'a> {
             client: app.live.client.clone(),
             options,
             progress,
-            pool: pool_of(options.concurrency.unwrap_or(suite.target.parallel))?,
+            pool: thread_pool(options.concurrency.unwrap_or(suite.target.parallel))?,
             patience: Arc::new(Patience::new(suite.target.patience)),
             condition: Mutex::new(Condition::NeedsSetup),
         })
@@ -136,7 +135,7 @@ impl<'a> Runner<'a> {
             origins: Arc::new(origins),
             options,
             progress,
-            pool: pool_of(options.concurrency.unwrap_or(0))?,
+            pool: thread_pool(options.concurrency.unwrap_or(0))?,
             patience: Arc::new(Patience::new(suite.target.patience)),
             condition: Mutex::new(Condition::Ready(Arc::new(suite.target.stand_in.clone()))),
         })
@@ -286,8 +285,4 @@ impl<'a> Runner<'a> {
     fn schedule(&self, job: &Job) -> Schedule {
         if self.app.is_some() { self.challenge(job).schedule } else { Schedule::Shared }
     }
-}
-
-fn pool_of(threads: usize) -> anyhow::Result<ThreadPool> {
-    thread_pool(threads).map_err(|error| anyhow!("cannot start the checks' threads; see `ulimit -v` and `-u`: {error}"))
 }

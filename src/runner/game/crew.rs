@@ -4,7 +4,8 @@
 
 use std::sync::Arc;
 
-use rayon::{ThreadPool, ThreadPoolBuildError};
+use anyhow::Result;
+use rayon::ThreadPool;
 
 use crate::script::thread_pool;
 
@@ -14,13 +15,13 @@ const POOL: usize = 8;
 pub struct Crew(Vec<(ThreadPool, Arc<()>)>);
 
 impl Crew {
-    pub fn with_at_least(threads: usize) -> Result<Self, ThreadPoolBuildError> {
+    pub fn with_at_least(threads: usize) -> Result<Self> {
         let mut crew = Self(Vec::new());
         (0..threads.div_ceil(POOL).max(1)).try_for_each(|_| crew.grow())?;
         Ok(crew)
     }
 
-    pub fn grow(&mut self) -> Result<(), ThreadPoolBuildError> {
+    pub fn grow(&mut self) -> Result<()> {
         thread_pool(POOL).map(|pool| self.0.push((pool, Arc::default())))
     }
 
