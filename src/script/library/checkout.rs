@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use rhai::Module;
 
 use super::guards::items;
-use super::native::{Context, Fallible, broken, host, misuse, stop};
+use super::native::{Context, Fallible, broken, host, misuse, time_left};
 use crate::net::MAX_BODY;
 
 const SKIPPED: [&str; 2] = [".git", "node_modules"];
@@ -48,7 +48,7 @@ fn list(ctx: &Context, folder: &str) -> Fallible<Vec<String>> {
     let shown = PathBuf::from(if folder == "." { "" } else { folder });
     let (mut files, mut pending) = (Vec::new(), vec![(real, shown)]);
     while let Some((real, shown)) = pending.pop() {
-        host(ctx).remaining().map_err(|reason| stop(ctx, reason))?;
+        time_left(ctx)?;
         let entries = fs::read_dir(&real).and_then(Iterator::collect::<Result<Vec<_>, _>>);
         for entry in entries.map_err(|error| broken(ctx, format!("cannot list {shown:?}: {error}")))? {
             let name = entry.file_name();

@@ -10,7 +10,7 @@ use scraper::{ElementRef, Selector};
 use super::document::{Deadline, Document};
 use super::forms;
 use super::guards::within;
-use super::native::{Context, Fallible, broken, host, misuse, stop, text_of};
+use super::native::{Context, Fallible, broken, misuse, text_of, time_left};
 use crate::script::outcome::excerpt;
 use crate::script::sandbox::MAX_STRING;
 
@@ -33,7 +33,7 @@ pub fn module() -> Module {
 }
 
 pub fn deadline(ctx: &Context) -> Fallible<Deadline> {
-    host(ctx).remaining().map(Deadline::within).map_err(|reason| stop(ctx, reason))
+    time_left(ctx).map(Deadline::within)
 }
 
 /// A check often asks several things of one page, so each thread keeps the last page, unless it is large.

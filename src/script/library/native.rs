@@ -26,6 +26,11 @@ pub fn stop(ctx: &Context, stop: Stop) -> Box<EvalAltResult> {
     running(ctx).stop(stop, ctx.call_source(), ctx.call_position())
 }
 
+/// The check's time left, or its end when there is none.
+pub fn time_left(ctx: &Context) -> Fallible<Duration> {
+    host(ctx).remaining().map_err(|reason| stop(ctx, reason))
+}
+
 /// Ends the check as `broken`: what the app gave is absent or unusable.
 pub fn broken(ctx: &Context, message: impl Into<String>) -> Box<EvalAltResult> {
     stop(ctx, Stop::broken(message))

@@ -8,7 +8,7 @@ use regex::{Captures, Regex};
 use rhai::{Array, Dynamic, Module};
 
 use super::guards::within;
-use super::native::{Context, Fallible, broken, host, misuse, stop, text_of};
+use super::native::{Context, Fallible, broken, misuse, text_of, time_left};
 use crate::script::outcome::excerpt;
 use crate::script::sandbox::{MAX_ITEMS, MAX_STRING};
 
@@ -52,8 +52,7 @@ fn replace(ctx: Context, text: Dynamic, pattern: &str, to: &str) -> Fallible<Str
 
 /// One search is linear, but each of many may scan the rest of the text, so the clock is read between them.
 fn in_time<T>(ctx: &Context, searches: impl Iterator<Item = T>) -> impl Iterator<Item = Fallible<T>> {
-    let host = host(ctx);
-    searches.map(move |found| host.remaining().map(|_| found).map_err(|reason| stop(ctx, reason)))
+    searches.map(|found| time_left(ctx).map(|_| found))
 }
 
 /// Compiling costs more than most checks do, and the levels of one family ask for the same pattern at the same time.

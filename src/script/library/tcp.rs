@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use rhai::{Blob, Dynamic, Module};
 
-use super::native::{Context, Fallible, broken, bytes_of, host, misuse, stop};
+use super::native::{Context, Fallible, broken, bytes_of, host, misuse, time_left};
 use super::options::origin;
 use crate::net::{Dialer, Line, NetError, REQUEST_TIMEOUT};
 use crate::script::outcome::excerpt;
@@ -79,7 +79,7 @@ fn trace(ctx: &Context, direction: char, bytes: &[u8]) {
 fn attempt<T>(ctx: &Context, act: impl FnOnce(&Dialer, Duration) -> Result<T, NetError>) -> Fallible<T> {
     let (host, started) = (host(ctx), Instant::now());
     let dialer = host.dialer.get().ok_or_else(|| misuse(ctx, "`tcp::` is only for the checkers of a game"))?;
-    let result = act(dialer, REQUEST_TIMEOUT.min(host.remaining().map_err(|reason| stop(ctx, reason))?));
+    let result = act(dialer, REQUEST_TIMEOUT.min(time_left(ctx)?));
     host.waited(started.elapsed());
     result.map_err(|error| match error {
         NetError::Unsendable(reason) => misuse(ctx, reason),
