@@ -23,4 +23,4 @@ pub use model::{Challenge, Companion, Handshake, Schedule, ScriptRef, Target, Te
 pub use probes::Probe;
 pub use problem::{Problem, Problems, nearest};
 pub use route::{Route, UrlPath};
-pub use source::Source;
+pub use source::{Source, read_within};

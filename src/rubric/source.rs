@@ -1,7 +1,7 @@
 //! The text of a file that a user wrote.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -9,6 +9,18 @@ use std::sync::Arc;
 use super::Problem;
 
 const MAX_BYTES: u64 = 16 << 20;
+
+/// A large file's bytes, unless there are more than `most`. Only a pipe, which has no size, is read to find that out.
+pub fn read_within(path: &Path, most: u64) -> io::Result<Option<Vec<u8>>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    let size = file.metadata()?.len();
+    if size > most {
+        return Ok(None);
+    }
+    bytes.try_reserve_exact(size as usize + 1)?;
+    file.take(most + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= most).then_some(bytes))
+}
 
 /// A file's text without its byte-order mark and with `\n` line ends, under the name that messages show.
 #[derive(Debug)]

@@ -1,15 +1,13 @@
 //! Reads a saved `GET /leaderboard`, the kit's or ours.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::{Control, Submission};
-use crate::rubric::{Id, Login};
+use crate::rubric::{Id, Login, read_within};
 use crate::standings::{Team, Time};
 
 const MAX_BYTES: u64 = 1 << 30;
@@ -116,14 +114,7 @@ impl Player {
 }
 
 fn parse(path: &Path) -> Result<Saved> {
-    let file = File::open(path)?;
-    // A pipe has no size to go by.
-    let (size, mut bytes) = (file.metadata()?.len(), Vec::new());
-    if size <= MAX_BYTES {
-        bytes.try_reserve_exact(size as usize)?;
-        file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    }
-    ensure!(size.max(bytes.len() as u64) <= MAX_BYTES, "it is over 1 GiB");
+    let bytes = read_within(path, MAX_BYTES)?.context("it is over 1 GiB")?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     ensure!(!malformed, "it is not UTF-8");
     let saved: Saved = serde_json::from_str(&text).context("it is not the JSON of GET /leaderboard")?;

@@ -1,13 +1,12 @@
 //! From a log's file or text to its scores.
 
-use std::fs::File;
-use std::io::Read;
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow};
 
 use super::score::{Parsed, Scored, score_log};
+use crate::rubric::read_within;
 
 const MAX_BYTES: u64 = 4 << 30;
 
@@ -16,13 +15,7 @@ pub fn score_file(path: &Path, nop: Option<&str>) -> Result<Scored> {
 }
 
 fn read(path: &Path) -> Result<String> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    let size = file.metadata()?.len();
-    if size <= MAX_BYTES {
-        bytes.try_reserve_exact(size as usize + 1)?;
-        file.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    }
-    ensure!(size.max(bytes.len() as u64) <= MAX_BYTES, "the file is larger than 4 GiB");
+    let mut bytes = read_within(path, MAX_BYTES)?.context("the file is larger than 4 GiB")?;
     // Plain UTF-8 is taken as it is, to spare a copy.
     if encoding_rs::Encoding::for_bom(&bytes).is_some() {
         bytes = encoding_rs::UTF_8.decode(&bytes).0.into_owned().into_bytes();
