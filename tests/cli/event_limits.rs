@@ -1,7 +1,6 @@
 //! The limits of judging and of the leaderboard in `docs/limits.md`, just below and just above.
 
 use std::fs::File;
-use std::process::Command;
 
 use serde_json::json;
 
@@ -14,9 +13,7 @@ use crate::sync::Event;
 
 /// The binary, with half a gigabyte of address space.
 fn capped(project: &Project, args: &[&str]) -> Ran {
-    let mut shell = Command::new("sh");
-    shell.args(["-c", "ulimit -v 500000 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_ctfscore")]).args(args);
-    Ran::from(shell.current_dir(project.path("")).env_clear())
+    Ran::from(&mut project.capped(500_000, args))
 }
 
 #[test]

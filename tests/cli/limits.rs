@@ -1,7 +1,5 @@
 //! The limits of rubrics and checks in `docs/limits.md`, just below and just above.
 
-use std::process::Command;
-
 use crate::support::mock::{Answer, Mock};
 use crate::support::project::{Project, Ran};
 use crate::support::rubrics::{assert_outcomes, exploit};
@@ -68,9 +66,7 @@ fn a_file_of_the_checkout_may_reach_its_limit_and_not_pass_it() {
 
 /// `run` in 12 GB of address space, where a thread that names no size takes a stack of 1 GB.
 fn run_capped(project: &Project) -> Ran {
-    let mut capped = Command::new("sh");
-    capped.args(["-c", "ulimit -v 12000000 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_ctfscore"), "run", "--app-url"]);
-    capped.arg(&Mock::reflecting().url).current_dir(project.path("")).env_remove("RUST_BACKTRACE");
+    let mut capped = project.capped(12_000_000, &["run", "--app-url", &Mock::reflecting().url]);
     Ran::from(capped.env("RAYON_NUM_THREADS", "2").env("RUST_MIN_STACK", "1000000000"))
 }
 

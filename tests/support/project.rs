@@ -39,6 +39,14 @@ impl Project {
         command
     }
 
+    /// The binary, in this folder, with so many KiB of address space and no variable.
+    pub fn capped(&self, kibibytes: u64, args: &[&str]) -> Command {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", &format!("ulimit -v {kibibytes} && exec \"$@\""), "sh", env!("CARGO_BIN_EXE_ctfscore")]);
+        shell.args(args).current_dir(self.0.path()).env_clear();
+        shell
+    }
+
     pub fn run(&self, args: &[&str]) -> Ran {
         Ran::from(&mut self.command(args))
     }
